@@ -1,0 +1,152 @@
+"""What a bundle computes: blocks that sum rows for a text's features, and layers after them.
+
+Values are wired by name. Fields named `scales`, `weights` and `bias` name the bundle's arrays.
+"""
+
+from enum import IntEnum
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from tonemeter.errors import BundleError
+from tonemeter.prediction import LABELS, Label
+
+Arrays = dict[str, NDArray[Any]]
+Weighting = Literal["count", "presence", "log"]
+Norm = Literal["none", "l1", "l2"]
+Width = Annotated[int, Meta(ge=1, le=4096)]
+
+KIND_SHIFT = 60  # a key is its kind above a hash of this many bits
+MAX_KEYS = 1 << 24
+
+
+class Kind(IntEnum):
+    """The kinds of feature, in the order of their keys."""
+
+    PIECE = 0  # a character n-gram of a word that is not known
+    WORD = 1
+    NEGATED = 2  # a word in the scope of a negator
+    BIGRAM = 3
+    TRIGRAM = 4
+
+
+def rows_of(keys: NDArray[Any], first: int, last: int) -> slice:
+    """Where the features of a range of kinds lie among sorted keys."""
+    return slice(*np.searchsorted(keys, [first << KIND_SHIFT, (last + 1) << KIND_SHIFT]).tolist())
+
+
+class _Part(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Reading(_Part, frozen=True):
+    """Which features are read from a text."""
+
+    order: Annotated[int, Meta(ge=1, le=3)] = 1
+    negation: bool = False
+    contrast: bool = False
+    pieces: bool = False
+
+
+class Output(_Part, frozen=True):
+    """Some neighbouring columns of a block."""
+
+    name: str
+    width: Width
+    rectified: bool = False
+
+
+class Block(_Part, frozen=True):
+    """`normalised(weighted counts * scales) @ weights + bias`, over a range of kinds."""
+
+    first: Kind
+    last: Kind
+    weighting: Weighting
+    norm: Norm
+    outputs: list[Output]
+    scales: str
+    weights: str
+    bias: str
+
+    @property
+    def width(self) -> int:
+        return sum(output.width for output in self.outputs)
+
+
+class Layer(_Part, frozen=True, tag="layer"):
+    """`softmax(inputs @ weights + bias)`"""
+
+    name: str
+    inputs: list[str]
+    weights: str
+    bias: str
+
+
+class Rule(_Part, frozen=True, tag="rule"):
+    """The first input, unless its confidence is in `[low, high)` and the second disagrees."""
+
+    name: str
+    inputs: tuple[str, str]
+    low: float
+    high: float
+
+
+class Graph(_Part, frozen=True):
+    """Each layer gives probabilities. The last is the answer; `members` are reported beside it."""
+
+    labels: tuple[Label, ...]
+    members: tuple[str, ...]
+    reading: Reading
+    blocks: Annotated[list[Block], Meta(min_length=1)]
+    layers: Annotated[list[Layer | Rule], Meta(min_length=1)]
+
+    def check(self, arrays: Arrays) -> None:
+        """Refuse anything that could lead a kernel out of bounds, or to an answer that is none."""
+        _require(self.labels in (LABELS, LABELS[::2]), "its labels are not a known set")
+        keys = _check_keys(arrays)
+        widths: dict[str, int] = {}
+        for block in self.blocks:
+            _require(block.first <= block.last, "a block covers no kind of feature")
+            rows = len(keys[rows_of(keys, block.first, block.last)])
+            _check_array(arrays, block.scales, rows)
+            _check_array(arrays, block.weights, rows, block.width)
+            _check_array(arrays, block.bias, block.width)
+            widths |= {output.name: output.width for output in block.outputs}
+        shares: set[str] = set()
+        for layer in self.layers:
+            _require(layer.name not in widths, f"{layer.name} is defined twice")
+            _require(set(layer.inputs) <= set(widths), f"{layer.name} reads an undefined value")
+            if isinstance(layer, Rule):
+                _require(set(layer.inputs) <= shares, f"{layer.name} does not read probabilities")
+            else:
+                inputs = sum(widths[name] for name in layer.inputs)
+                _check_array(arrays, layer.weights, inputs, len(self.labels))
+                _check_array(arrays, layer.bias, len(self.labels))
+            widths[layer.name] = len(self.labels)
+            shares.add(layer.name)
+        for name in (*self.members, self.layers[-1].name):
+            _require(name in shares, f"{name} does not give a probability for each label")
+
+
+def _require(condition: bool | np.bool_, fault: str) -> None:
+    if not condition:
+        raise BundleError(fault)
+
+
+def _check_keys(arrays: Arrays) -> NDArray[Any]:
+    _require("keys" in arrays, "the array keys is missing")
+    keys = arrays["keys"]
+    _require(keys.dtype == np.int64 and keys.ndim == 1, "keys is not a list of int64")
+    _require(0 < len(keys) <= MAX_KEYS, f"it must have from 1 to {MAX_KEYS:,} keys")
+    _require(keys[0] >= 0 and np.all(keys[1:] > keys[:-1]), "its keys are not in rising order")
+    return keys
+
+
+def _check_array(arrays: Arrays, name: str, *shape: int) -> None:
+    _require(name in arrays, f"the array {name} is missing")
+    array = arrays[name]
+    _require(array.shape == shape, f"{name} has the shape {array.shape}, not {shape}")
+    _require(array.dtype in (np.float16, np.float32), f"{name} does not hold floats")
+    _require(np.isfinite(array).all(), f"{name} holds a value that is not finite")

@@ -1,0 +1,129 @@
+"""A bundle's folder: `manifest.json`, and one safetensors file that is named for its content."""
+
+import contextlib
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import safetensors.numpy
+
+from tonemeter.atomic import replacing
+from tonemeter.bundle.card import Card
+from tonemeter.bundle.graph import Arrays, Graph
+from tonemeter.catalog import MANIFEST
+from tonemeter.errors import BundleError
+from tonemeter.prediction import Label
+
+FORMAT = 1
+
+_FileName = Annotated[str, msgspec.Meta(pattern=r"^arrays-[0-9a-f]{16}\.safetensors\Z")]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    graph: Graph
+    arrays: Arrays
+    card: Card
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return self.graph.labels
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return self.graph.members
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the arrays' file."""
+        return hashlib.sha256(safetensors.numpy.save(self.arrays)).hexdigest()
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with whatever can change an answer, and with nothing else."""
+        return _version(self.graph, self.digest)
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+class _Listing(_Header):
+    files: Annotated[dict[_FileName, str], msgspec.Meta(min_length=1, max_length=1)]
+
+
+class _Manifest(_Listing):
+    version: str
+    card: Card
+    graph: Graph
+
+
+def _version(graph: Graph, digest: str) -> str:
+    return hashlib.sha256(msgspec.json.encode([graph, digest])).hexdigest()[:12]
+
+
+def read_bundle(folder: Path) -> Bundle:
+    """Read a bundle into memory, and check all of it."""
+    try:
+        return _read(folder)
+    except OSError as error:
+        cause = f"{Path(error.filename or folder).name}: {error.strerror}"
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        cause = f"{MANIFEST} is damaged: {error}"
+    except (BundleError, safetensors.SafetensorError) as error:
+        cause = str(error)
+    raise BundleError(f"Cannot load the bundle {folder.name}: {cause}.")
+
+
+def _read(folder: Path) -> Bundle:
+    text = (folder / MANIFEST).read_bytes()
+    found = msgspec.json.decode(text, type=_Header).format
+    if found > FORMAT:
+        raise BundleError(f"its format, {found}, is newer than {FORMAT}; upgrade tonemeter")
+    if found < 1:
+        raise BundleError(f"there is no format {found}")
+    manifest = msgspec.json.decode(text, type=_Manifest)
+    [(name, digest)] = manifest.files.items()
+    content = (folder / name).read_bytes()  # never mapped: `cp` over a mapped file is fatal
+    if hashlib.sha256(content).hexdigest() != digest:
+        raise BundleError(f"{name} is damaged or truncated: its SHA-256 is not the manifest's")
+    if _version(manifest.graph, digest) != manifest.version:
+        raise BundleError(f"{MANIFEST} is damaged: its graph does not match its version")
+    bundle = Bundle(manifest.graph, safetensors.numpy.load(content), manifest.card)
+    bundle.graph.check(bundle.arrays)
+    vars(bundle)["digest"] = digest  # known already, so fill the cache
+    return bundle
+
+
+def check_destination(folder: Path) -> set[str]:
+    """Refuse a place where writing would harm a file. Returns the files of the bundle there."""
+    if folder.exists() and not folder.is_dir():
+        raise BundleError(f"{folder} is a file. A bundle is a folder.")
+    if not (folder / MANIFEST).exists():
+        return set()
+    try:
+        return set(msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Listing).files)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise BundleError(
+            f"{folder / MANIFEST} is damaged or not tonemeter's, and would be overwritten. "
+            "Move it, or choose another folder."
+        ) from None
+
+
+def write_bundle(bundle: Bundle, folder: Path) -> None:
+    """Write a bundle so that a reader sees the old one or the new one, whole."""
+    bundle.graph.check(bundle.arrays)
+    old_files = check_destination(folder)
+    name = f"arrays-{bundle.digest[:16]}.safetensors"
+    manifest = _Manifest(FORMAT, {name: bundle.digest}, bundle.version, bundle.card, bundle.graph)
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / name) as draft:
+        draft.write_bytes(safetensors.numpy.save(bundle.arrays))
+    with replacing(folder / MANIFEST) as draft:
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    for old in old_files - {name}:
+        with contextlib.suppress(FileNotFoundError):
+            (folder / old).unlink()

@@ -1,0 +1,73 @@
+"""How kernels are compiled and cached.
+
+Numba checks no bounds, so whatever reaches a kernel is validated first.
+"""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Counting references to arrays would cost more than the work, so steps may not allocate.
+_STEP = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+
+def kernel(function: F) -> F:
+    """An entry point from Python. It releases the GIL and is cached on disk."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
+
+
+def allocator(function: F) -> F:
+    """A part of a kernel that makes arrays."""
+    return cast(F, register_jitable(function))
+
+
+def step(function: F) -> F:
+    """A part of a kernel. Called from Python, it runs as plain Python."""
+    return cast(F, register_jitable(**_STEP)(function))
+
+
+def inline(function: F) -> F:
+    """A step that is too small, or too hot, to be worth a call."""
+    return cast(F, register_jitable(**_STEP, forceinline=True)(function))
+
+
+class _Locator(caching.InTreeCacheLocator):
+    """Numba's own cache misses changes to a kernel's callees, and must be writable to be read."""
+
+    def get_cache_path(self) -> str:
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        digest = hashlib.sha256(_SOURCES).hexdigest()[:16]
+        return os.path.join(os.environ.get("NUMBA_CACHE_DIR") or home, "tonemeter", digest)
+
+    def get_source_stamp(self) -> str:
+        return hashlib.sha256(Path(self._py_file).read_bytes()).hexdigest()
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> "_Locator":
+        return cls(py_func, py_file)
+
+
+class _Implementation(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012
+
+
+class _Cache(caching.FunctionCache):
+    _impl_class = _Implementation
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # on a read-only disk, the kernel lives in memory
+            super().save_overload(sig, data)

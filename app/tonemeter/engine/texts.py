@@ -1,0 +1,48 @@
+"""Texts as the kernels take them: UTF-8, end to end, each followed by a terminator."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tonemeter.engine.alphabet import TERMINATOR
+
+_END = bytes([TERMINATOR])
+
+# The bytes, how many texts they hold, and the longest one's length: a kernel's first arguments.
+Packed = tuple[bytes, int, int]
+
+
+def as_list(texts: Iterable[Any]) -> list[Any]:
+    """The items of a list, an array, or a pandas, polars or Arrow column."""
+    if isinstance(texts, list):
+        return texts
+    if isinstance(texts, str | bytes) or len(getattr(texts, "shape", ())) > 1:
+        raise TypeError(f"Expected a list or one column of texts, not {type(texts).__name__}.")
+    for convert in ("to_pylist", "to_list", "tolist"):
+        if hasattr(texts, convert):
+            return list(getattr(texts, convert)())
+    return list(texts)
+
+
+def pack(texts: Sequence[Any]) -> Packed:
+    """Pack texts, taking a missing value as an empty text."""
+    try:
+        encoded = list(map(str.encode, texts))
+    except (TypeError, UnicodeEncodeError):
+        encoded = list(map(_encode, texts))
+    encoded.append(b"")
+    return _END.join(encoded), len(texts), max(map(len, encoded))
+
+
+def pack_one(text: str | None) -> Packed:
+    encoded = _encode(text)
+    return encoded + _END, 1, len(encoded)
+
+
+def _encode(text: Any) -> bytes:
+    if isinstance(text, str):
+        return text.encode("utf-8", "surrogatepass")
+    is_nan = isinstance(text, float) and text != text
+    if text is None or is_nan or text is getattr(sys.modules.get("pandas"), "NA", None):
+        return b""
+    raise TypeError(f"A text must be a str or missing, not {type(text).__name__}.")

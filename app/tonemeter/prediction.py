@@ -1,0 +1,63 @@
+"""What a model answers, in Python and, field for field, over HTTP."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Label = Literal["negative", "neutral", "positive"]
+Sentiment = Literal["negative", "neutral", "positive", "unknown"]
+LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
+UNKNOWN: Sentiment = "unknown"
+
+Score = Annotated[float, Meta(description="P(positive) - P(negative), from -1 to 1.")]
+Confidence = Annotated[float, Meta(description="The highest probability.")]
+Probabilities = dict[str, float]
+
+
+class Word(Struct, frozen=True, gc=False):
+    """A word at `text[start:end]`. Its weight is how far the score falls without it."""
+
+    text: str
+    start: int
+    end: int
+    weight: float
+
+
+class Sentence(Struct, frozen=True, gc=False):
+    """A sentence at `text[start:end]`, scored alone."""
+
+    text: str
+    start: int
+    end: int
+    sentiment: Sentiment
+    score: Score
+    confidence: Confidence
+
+
+class Prediction(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
+    """The answer for one text. `unknown` means that the model knows none of its words."""
+
+    sentiment: Sentiment
+    score: Score
+    confidence: Confidence
+    probabilities: Probabilities
+    warnings: list[str]
+    per_model: dict[str, Probabilities] | None = None
+    model: str | None = None
+    version: str | None = None
+    words: list[Word] | None = None
+    sentences: list[Sentence] | None = None
+    mixed: bool | None = None
+    id: str | int | None = None
+
+
+class Fault(Struct, frozen=True):
+    code: str
+    detail: str
+
+
+class Failure(Struct, omit_defaults=True):
+    """Stands in a batch for a text that is empty, too long or null."""
+
+    error: Fault
+    id: str | int | None = None
