@@ -1,0 +1,101 @@
+"""Texts with their labels, and an account of how they were read."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+
+from tonemeter.errors import DataError
+from tonemeter.files import columns
+from tonemeter.files.labels import meaning, normalise
+from tonemeter.files.reader import open_table
+from tonemeter.files.records import texts_of, values_of
+from tonemeter.files.table import Choices, Skip, Table
+from tonemeter.prediction import Label
+
+_LINES_SHOWN = 10
+_NO_CHOICES = Choices()
+
+
+@dataclass(frozen=True)
+class Labelled:
+    source: str
+    texts: list[str]
+    labels: list[Label]
+    notes: list[str]
+    columns: list[str]
+    text_column: str
+    label_column: str
+    meaning: dict[str, Label]
+    skipped: list[Skip]
+
+    @property
+    def name(self) -> str:
+        return Path(self.source).absolute().name.split(".")[0]
+
+    def account(self) -> str:
+        """What was chosen, what was read, and what was not."""
+        counts = ", ".join(f"{n:,} {label}" for label, n in sorted(Counter(self.labels).items()))
+        reasons = defaultdict(list)
+        for line, reason in sorted(self.skipped):
+            reasons[reason].append(str(line))
+        lines = [
+            f"{self.source}: {', '.join(self.notes)}",
+            f"  columns  {', '.join(self.columns)}",
+            f"  text     {self.text_column}",
+            f"  label    {self.label_column}: {', '.join(map('='.join, self.meaning.items()))}",
+            f"  rows     {len(self.texts):,}: {counts}",
+        ]
+        for reason, at in reasons.items():
+            shown = ", ".join(at[:_LINES_SHOWN]) + ", …" * (len(at) > _LINES_SHOWN)
+            lines.append(f"  skipped  {len(at):,}, {reason}: line{'s' * (len(at) > 1)} {shown}")
+        return "\n".join(lines)
+
+
+def read_labelled(source: str, choices: Choices = _NO_CHOICES) -> Labelled:
+    with open_table(source, choices) as table:
+        return _label(source, table, choices)
+
+
+def _label(source: str, table: Table, choices: Choices) -> Labelled:
+    chunks = list(table.chunks())
+    rows = pa.Table.from_batches([chunk.rows for chunk in chunks], table.schema)
+    if not len(rows):
+        raise DataError("It has no rows.")
+    names, sample = table.schema.names, rows.slice(0, columns.SAMPLE_ROWS)
+    text_column = columns.text_column({n: values_of(sample, n) for n in names}, choices.text_column)
+    texts, normalised = texts_of(rows, text_column).to_pylist(), cache(normalise)
+
+    def marks(name: str) -> list[str]:
+        """A column's values as labels, without those of a header that comes again."""
+        return [
+            "" if text == text_column and value == name else normalised(str(value))
+            for text, value in zip(texts, values_of(rows, name), strict=True)
+        ]
+
+    others = [name for name in names if name != text_column]
+    label_column = columns.label_column(
+        others, lambda n: set(marks(n)) - {""}, choices, table.has_header
+    )
+    given = marks(label_column)
+    if not any(given):
+        raise DataError(f"The column {label_column} holds no labels.")
+    meanings = meaning(set(given) - {""}, label_column, choices.labels)
+
+    kept_texts, kept_labels = [], []
+    skipped = [skip for chunk in chunks for skip in chunk.malformed]
+    lines = (line for chunk in chunks for line in chunk.lines)
+    for line, text, mark in zip(lines, texts, given, strict=True):
+        if not text or text.isspace():
+            skipped.append(Skip(line, "no text"))
+        elif mark not in meanings:
+            skipped.append(Skip(line, "a label that --labels leaves out" if mark else "no label"))
+        else:
+            kept_texts.append(text)
+            kept_labels.append(meanings[mark])
+    if not kept_texts:
+        raise DataError(f"No row has both a text and one of the labels {', '.join(meanings)}.")
+    choice = text_column, label_column, meanings
+    return Labelled(source, kept_texts, kept_labels, table.notes, names, *choice, skipped)

@@ -1,0 +1,45 @@
+"""Files with one text on each line: plain, all of one class, or labelled for fastText."""
+
+import re
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tonemeter.files.table import Chunk, Table, chunk_of, text_schema
+from tonemeter.files.text import TextFile
+
+FASTTEXT_LABEL = re.compile(r"(?:^|\s)__label__(\S+)\s?")
+_BLOCK_CHARACTERS = 1 << 20
+
+
+def _blocks(file: TextFile) -> Iterator[tuple[pa.Array, range]]:
+    first = 1
+    with file.open(newline=None) as text:
+        while block := text.read(_BLOCK_CHARACTERS) + text.readline():
+            lines = pc.split_pattern(pa.array([block.removesuffix("\n")]), "\n").flatten()
+            yield lines, range(first, first + len(lines))
+            first += len(lines)
+
+
+def read_lines(file: TextFile, label: str | None = None) -> Table:
+    schema = text_schema(["text", "label"] if label else ["text"])
+
+    def chunks() -> Iterator[Chunk]:
+        for texts, lines in _blocks(file):
+            yield chunk_of(schema, [texts, [label] * len(texts)] if label else [texts], lines)
+
+    return Table(schema, chunks, ["one text a line" + (f", all {label}" if label else "")])
+
+
+def read_fasttext(file: TextFile) -> Table:
+    schema = text_schema(["text", "label"])
+
+    def chunks() -> Iterator[Chunk]:
+        for block, lines in _blocks(file):
+            rows = block.to_pylist()
+            texts = [FASTTEXT_LABEL.sub("", row) for row in rows]
+            labels = [" ".join(FASTTEXT_LABEL.findall(row)) for row in rows]
+            yield chunk_of(schema, [texts, labels], lines)
+
+    return Table(schema, chunks, ["fastText lines"])
