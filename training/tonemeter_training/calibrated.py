@@ -1,0 +1,56 @@
+"""Linear members, each with its margins calibrated out of fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tonemeter.engine.jit import Array
+from tonemeter_training.compiler import Compiler
+from tonemeter_training.learners import Learner
+from tonemeter_training.members import Family, Member, Workshop, calibrate, enough_of
+from tonemeter_training.splits import folds
+from tonemeter_training.vocabulary import Matrix
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Some rows' labels, and the margins that members gave them when fitted without them."""
+
+    labels: Array
+    margins: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class CalibratedMembers:
+    members: dict[str, Member]
+    calibrations: dict[str, Learner]
+
+    @classmethod
+    def fit(
+        cls,
+        workshop: Workshop,
+        families: Sequence[Family],
+        texts: list[str],
+        counts: Matrix,
+        labels: Array,
+        balanced: bool = False,
+    ) -> tuple["CalibratedMembers", HeldOut]:
+        splits = enough_of(folds(texts, labels, FOLDS, workshop.seed))
+        rows, margins = workshop.out_of_fold(families, counts, labels, splits)
+        calibrations = {name: calibrate(margins[name], labels[rows], balanced) for name in margins}
+        members = workshop.members(families, counts, labels)
+        return cls(members, calibrations), HeldOut(labels[rows], margins)
+
+    def margins(self, counts: Matrix) -> dict[str, Array]:
+        return {name: member.margins(counts) for name, member in self.members.items()}
+
+    def probabilities(self, margins: dict[str, Array]) -> dict[str, Array]:
+        return {name: self.calibrations[name].predict_proba(margins[name]) for name in margins}
+
+    def compile(self, compiler: Compiler) -> list[str]:
+        """Add each member's probabilities under its name. Returns the names of their margins."""
+        margins = [compiler.member(name, member) for name, member in self.members.items()]
+        for name, margin in zip(self.members, margins, strict=True):
+            compiler.logistic(name, [margin], self.calibrations[name])
+        return margins

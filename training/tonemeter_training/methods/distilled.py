@@ -1,0 +1,191 @@
+"""A linear student of a transformer: the method of the shipped `general` model.
+
+Two ridge regressions learn how polar and how neutral the teacher found each text. One reads
+n-grams as well as what is known of each word beforehand; the other reads that knowledge alone,
+which carries to words and subjects that the training texts lack. A logistic regression joins them.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.linear_model import Ridge
+
+from tonemeter.bundle import Kind, Reading
+from tonemeter.engine.jit import Array
+from tonemeter_training import learners, views
+from tonemeter_training.classifier import TextClassifier
+from tonemeter_training.compiler import Compiler
+from tonemeter_training.members import enough_of
+from tonemeter_training.splits import folds
+from tonemeter_training.teacher import Priors, Ratings, read_words
+from tonemeter_training.vocabulary import Matrix, Vocabulary, spell, tokenized
+
+READING = Reading(order=2, negation=True, contrast=True)
+LONG_TEXT = 16.0  # a row's sum, about the root of its number of features, from which it is long
+SURE = 5.0  # the logit of a label that is taken as given
+PICTURE_LIMIT = 4.0  # the most that emoji move a logit
+
+# The inputs that each head reads: two from each member, and then the text's shortness.
+_HEADS = {"ngrams": [0, 1, 4], "lexicon": [2, 3, 4], "student": [0, 1, 2, 3, 4]}
+_WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
+_LATIN_OR_SYMBOL = re.compile(r"(?:[ -\u036f]|\W)+")
+
+
+class Lessons(NamedTuple):
+    """What the student is taught. `origins` are the training rows that the texts came from."""
+
+    texts: list[str]
+    logits: Array
+    weights: Array
+    origins: Array
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class DistilledClassifier(TextClassifier):
+    """A text that `ratings` lacks is taught by its own label, and its rated lines by theirs.
+
+    Words in the `ignored` files are known but carry no weight, alone or in a bigram.
+    """
+
+    ratings: Path | None = None
+    vectors: Path | None = None
+    lexicons: tuple[Path, ...] = ()
+    ignored: tuple[Path, ...] = ()
+    alpha: float = 2.0
+    neutral_weight: float = 1.0
+    max_features: int = 300_000
+
+    def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
+        self.priors_ = Priors(self.vectors, self.lexicons)
+        listed = {word for path in self.ignored for word in read_words(path)}
+        self.ignored_ = listed | {word + "'s" for word in listed}
+
+        def unless_ignored(word: re.Match[str]) -> str:
+            return "." if word[0].lower().replace("’", "'") in self.ignored_ else word[0]
+
+        seen = Vocabulary.learn(
+            [_WORD.sub(unless_ignored, text or "") for text in texts],
+            READING,
+            max_features=self.max_features,
+            keep=lambda word: bool(_LATIN_OR_SYMBOL.fullmatch(word)),
+        )
+        spellings = spell([*seen.words, *self.priors_.words, *sorted(listed)])
+        return Vocabulary.of(READING, spellings, seen.keys[seen.columns(Kind.BIGRAM, Kind.BIGRAM)])
+
+    def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
+        lessons = self._lessons(texts, labels)
+        counts = self.vocabulary_.count(lessons.texts)[0]
+        self.view_, self.views_ = self._views(counts)
+        splits = enough_of(folds(texts, labels, 5, self.random_state))
+        tests = [np.isin(lessons.origins, test) for _, test in splits]
+        taught = [np.ones(len(lessons.texts), bool), *(~test for test in tests)]
+        calls = [(counts[rows], lessons.logits[rows], lessons.weights[rows]) for rows in taught]
+        self.members_, *others = self._workshop.run("Members", self._regress, calls, counts.nnz)
+        inputs = np.vstack([self._inputs(m, counts[t]) for m, t in zip(others, tests, strict=True)])
+        rows = np.concatenate([np.flatnonzero(test) for test in tests])
+        self.heads_ = {
+            name: self._head(inputs[:, columns], lessons.logits[rows], lessons.weights[rows])
+            for name, columns in _HEADS.items()
+        }
+
+    def _lessons(self, texts: list[str], labels: Array) -> Lessons:
+        ratings, given = Ratings(self.ratings), self._logits_of_classes()
+        rows: list[tuple[str, Any, float, int]] = []
+        for origin, (text, label) in enumerate(zip(texts, labels.tolist(), strict=True)):
+            text = text or ""
+            parts = [text] if ratings.get(text) is not None else text.split("\n")
+            rows += [
+                (p, logits, 1, origin) for p in parts if (logits := ratings.get(p)) is not None
+            ]
+            if ratings.get(text) is None:
+                rows.append((text, given[label], max(1, (len(text) / 150) ** 0.5), origin))
+        rated = self.priors_.ratings
+        pictures = {
+            word: rating
+            for word, rating in rated.items()
+            if not word.isalnum() and not _WORD.match(word)
+        }
+        rows += [(picture, (0, 0), 3, -1) for picture in pictures]
+        lessons = Lessons(
+            [row[0] for row in rows], *(np.array([row[at] for row in rows]) for at in (1, 2, 3))
+        )
+        # The teacher cannot read emoji, so their ratings are added to its opinion.
+        felt = np.array(
+            [sum(pictures.get(t, 0) for t in set(tokens)) for tokens in tokenized(lessons.texts)]
+        )
+        felt = felt.clip(-PICTURE_LIMIT, PICTURE_LIMIT)
+        return lessons._replace(logits=lessons.logits + np.column_stack([felt, -np.abs(felt)]))
+
+    def _logits_of_classes(self) -> dict[Any, tuple[float, float]]:
+        first, *middle, last = self.classes_.tolist()
+        return {first: (-SURE, -SURE), last: (SURE, -SURE)} | dict.fromkeys(middle, (0, SURE))
+
+    def _views(self, counts: Matrix) -> tuple[views.View, dict[str, views.View]]:
+        """The rows that both members read, and each member's projection of them."""
+        vocabulary = self.vocabulary_
+        is_ignored = np.array([word in self.ignored_ for word in vocabulary.words], np.float32)
+        rarity = 1 + np.log((1 + counts.shape[0]) / (3 + views.texts_holding(counts)))
+        scales = np.sqrt(rarity.clip(1)) * (1 - sum(form @ is_ignored for form in vocabulary.forms))
+        stored = views.as_stored(scales.astype(np.float32))
+        view = views.View(views.NGRAMS, slice(0, counts.shape[1]), "log", "l2", stored)
+        priors = self.priors_.features(vocabulary.words)
+        known = np.hstack([form @ priors for form in vocabulary.forms])
+        both = sparse.hstack([sparse.eye_array(len(known), dtype=np.float32), Matrix(known)], "csr")
+        return view, {
+            "ngrams": replace(view, projection=both),
+            "lexicon": replace(view, projection=known),
+        }
+
+    def _regress(self, counts: Matrix, logits: Array, weights: Array) -> dict[str, Ridge]:
+        neutrality = expit(logits[:, 1])
+        polarity = np.tanh(logits[:, 0] / 2) * np.sqrt(1 - neutrality)
+        targets = np.column_stack([polarity, neutrality])
+        return {
+            name: Ridge(self.alpha, solver="lsqr", tol=1e-5).fit(
+                view.transform(counts), targets, weights
+            )
+            for name, view in self.views_.items()
+        }
+
+    def _inputs(self, members: dict[str, Ridge], counts: Matrix) -> Array:
+        margins = [
+            members[name].predict(view.transform(counts)) for name, view in self.views_.items()
+        ]
+        shortness = np.maximum(0, 1 - self.view_.transform(counts).sum(axis=1) / LONG_TEXT)
+        return np.column_stack([*margins, shortness]).astype(np.float64)
+
+    def _head(self, inputs: Array, logits: Array, weights: Array) -> learners.Learner:
+        """Fit to the teacher's probabilities: each row once for each class, weighed by them."""
+        positive, neutral = expit(logits.T)
+        shares = [
+            (1 - neutral) * (1 - positive),
+            neutral * self.neutral_weight,
+            (1 - neutral) * positive,
+        ]
+        shares = shares if len(self.classes_) == 3 else shares[::2]
+        rows, classes = np.vstack([inputs] * len(shares)), np.repeat(self.classes_, len(inputs))
+        return learners.multinomial(10.0).fit(rows, classes, (weights * np.array(shares)).ravel())
+
+    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
+        inputs = self._inputs(self.members_, counts)
+        shares = {
+            name: self.heads_[name].predict_proba(inputs[:, at]) for name, at in _HEADS.items()
+        }
+        return shares.pop("student"), shares
+
+    def _compile(self, compiler: Compiler) -> list[str]:
+        margins = [
+            compiler.read(f"{name}.first", self.views_[name], *learners.first_layer(ridge))
+            for name, ridge in self.members_.items()
+        ]
+        slope = np.full((self.view_.width, 1), -1 / LONG_TEXT)
+        shortness = compiler.read("shortness", self.view_, slope, np.ones(1), rectified=True)
+        for name, margin in zip(self.members_, margins, strict=True):
+            compiler.logistic(name, [margin, shortness], self.heads_[name])
+        compiler.logistic("student", [*margins, shortness], self.heads_["student"])
+        return list(self.members_)

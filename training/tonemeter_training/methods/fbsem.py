@@ -1,0 +1,125 @@
+"""The feature-based stacked ensemble (Görmez et al., 2020).
+
+A logistic regression and an MLP read each of six feature sets. Their twelve distributions, out of
+fold, go with the feature sets themselves into a linear SVM, one-versus-one for three classes.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics import log_loss
+from sklearn.multiclass import OneVsOneClassifier
+
+from tonemeter.bundle import Reading
+from tonemeter.engine.jit import Array
+from tonemeter_training import grid_search, learners, views
+from tonemeter_training.classifier import TextClassifier
+from tonemeter_training.compiler import Compiler
+from tonemeter_training.feature_sets import WORD2VEC, feature_sets
+from tonemeter_training.learners import Learner
+from tonemeter_training.members import Family, calibrate, enough_of
+from tonemeter_training.splits import Split, folds
+from tonemeter_training.vocabulary import Matrix, Vocabulary
+
+MEMBER_FOLDS = 2
+SVM_FOLDS = 4
+SVM_PENALTIES = (0.01, 0.04, 0.16)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FBSEMClassifier(TextClassifier):
+    """With `grid_search`, members and the SVM are tuned as in the paper; else the SVM out of fold."""
+
+    max_features: int = 30_000
+    dimensions: int = 100
+    hidden: int = 16
+    grid_search: bool = False
+    balanced: bool = False
+
+    def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
+        return Vocabulary.learn(texts, Reading(), max_features=self.max_features)
+
+    def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
+        workshop = self._workshop
+        self.views_ = feature_sets(workshop, self.vocabulary_, texts, counts, self.dimensions)
+        small = grid_search.small_split(texts, labels, workshop.seed) if self.grid_search else None
+        families = [self._family(name, counts, labels, small) for name in self.views_]
+        halves = folds(texts, labels, MEMBER_FOLDS, workshop.seed)
+        rows, shares = workshop.out_of_fold(families, counts, labels, halves, _probabilities)
+        self.members_ = workshop.members(families, counts, labels)
+        stacked = self._stack([part[np.argsort(rows)] for part in shares.values()], counts)
+        candidates = [learners.svm(c) for c in SVM_PENALTIES]
+        if small:
+            grid = grid_search.SVM_GRID
+            candidates = [grid_search.tune(workshop, candidates[0], grid, stacked, labels, small)]
+        splits = enough_of(folds(texts, labels, SVM_FOLDS, workshop.seed))
+        calls = [(OneVsOneClassifier(svm), stacked, labels, splits) for svm in candidates]
+        trials = workshop.run("SVM", self._try_svm, calls, stacked.nnz)
+        _, svm, self.calibration_ = min(trials, key=lambda trial: trial[0])
+        self.svm_ = workshop.fit("svm", svm, stacked, labels)
+
+    def _family(self, name: str, counts: Matrix, labels: Array, small: Split | None) -> Family:
+        is_dense = name in WORD2VEC
+        lr = learners.multinomial(1.0 if is_dense else 4.0)
+        mlp = learners.perceptron(len(labels), self.hidden, epochs=15 if is_dense else 3)
+        if small:
+            rows = self.views_[name].transform(counts)
+            lr = grid_search.tune(self._workshop, lr, grid_search.C_GRID, rows, labels, small)
+            mlp = grid_search.tune(self._workshop, mlp, grid_search.MLP_GRID, rows, labels, small)
+        return Family(views.Fixed(self.views_[name]), {f"{name}_lr": lr, f"{name}_mlp": mlp})
+
+    def _try_svm(
+        self, svm: Learner, stacked: Matrix, labels: Array, splits: list[Split]
+    ) -> tuple[float, Learner, Learner]:
+        """An SVM's loss out of fold, the SVM, and its calibration."""
+        fitted = (
+            self._workshop.fit("svm", svm, stacked[train], labels[train]) for train, _ in splits
+        )
+        tests = [test for _, test in splits]
+        margins = np.vstack(list(map(learners.margins, fitted, (stacked[test] for test in tests))))
+        truth = labels[np.concatenate(tests)]
+        calibration = calibrate(margins, truth, self.balanced)
+        return log_loss(truth, calibration.predict_proba(margins)), svm, calibration
+
+    def _stack(self, shares: list[Array], counts: Matrix) -> Matrix:
+        parts = [np.hstack(shares), *(view.transform(counts) for view in self.views_.values())]
+        return views.narrow_indices(sparse.hstack(list(map(Matrix, parts)), "csr", np.float32))
+
+    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
+        members = {
+            name: _probabilities(member.learner, member.view.transform(counts))
+            for name, member in self.members_.items()
+        }
+        margins = learners.margins(self.svm_, self._stack(list(members.values()), counts))
+        return self.calibration_.predict_proba(margins), members
+
+    def _compile(self, compiler: Compiler) -> list[str]:
+        size = len(self.classes_)
+        for name, member in self.members_.items():
+            first, learner = [compiler.member(name, member)], member.learner
+            if name.endswith("_mlp"):
+                compiler.layer(name, first, learner.coefs_[1], learner.intercepts_[1])
+            else:
+                width = len(learner.intercept_)
+                compiler.layer(name, first, np.eye(width), np.zeros(width))
+
+        # The SVM and its calibration are both linear, so they fold into one layer.
+        weights, bias = learners.first_layer(self.svm_)
+        widths = [size * len(self.members_), *(view.width for view in self.views_.values())]
+        of_members, *of_sets = np.split(weights, np.cumsum(widths)[:-1])
+        inputs = [
+            compiler.read(f"svm.{name}", view, part, np.zeros_like(bias))
+            for (name, view), part in zip(self.views_.items(), of_sets, strict=True)
+        ]
+        to_margins = np.vstack([of_members, *[np.eye(len(bias))] * len(inputs)])
+        slope, offset = learners.first_layer(self.calibration_)
+        compiler.layer(
+            "fbsem", [*self.members_, *inputs], to_margins @ slope, bias @ slope + offset
+        )
+        return list(self.members_)
+
+
+def _probabilities(learner: Learner, rows: Any) -> Array:
+    return np.asarray(learner.predict_proba(rows))

@@ -1,0 +1,81 @@
+"""A text as one sum of word counts for each label (Lopes et al., 2024)."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from nltk.stem.porter import PorterStemmer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.svm import LinearSVC
+
+from tonemeter.bundle import Reading
+from tonemeter.engine.jit import Array
+from tonemeter.engine.spellings import EMOTICONS, NEGATORS
+from tonemeter_training import learners, views
+from tonemeter_training.calibrated import CalibratedMembers
+from tonemeter_training.classifier import TextClassifier
+from tonemeter_training.compiler import Compiler
+from tonemeter_training.members import Family
+from tonemeter_training.vocabulary import Matrix, Vocabulary
+
+_DROPPED = (ENGLISH_STOP_WORDS - set(NEGATORS)) | {"rt", "!", "!!", "?", "??", "…"}
+
+
+@dataclass(frozen=True)
+class StemCounts:
+    """Makes a view with a column for each label: the summed counts of a text's stems under it."""
+
+    stems: list[str]
+    view: views.View  # from words to their stems
+
+    def table(self, counts: Matrix, labels: Array) -> Array:
+        """How often each stem occurs under each label."""
+        rows = self.view.transform(counts)
+        return np.column_stack([rows[labels == label].sum(axis=0) for label in np.unique(labels)])
+
+    def __call__(self, counts: Matrix, labels: Array) -> views.View:
+        table = self.table(counts, labels)
+        spread = (self.view.transform(counts) @ table).std() or 1.0  # solvers want values near 1
+        return replace(self.view, projection=self.view.projection @ table / spread)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FrequencyClassifier(TextClassifier):
+    """Logistic regression or an SVM on the sums. Without `emoticons`, those are dropped too."""
+
+    learner: Literal["lr", "svm"] = "lr"
+    emoticons: bool = True
+    max_features: int = 500_000
+
+    def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
+        return Vocabulary.learn(texts, Reading(), max_features=self.max_features)
+
+    def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
+        self.stem_counts_ = self._stem_counts()
+        self.table_ = self.stem_counts_.table(counts, labels)
+        learner = learners.multinomial(100.0) if self.learner == "lr" else LinearSVC(dual=False)
+        family = Family(self.stem_counts_, {self.learner: learner})
+        self.members_, _ = CalibratedMembers.fit(self._workshop, [family], texts, counts, labels)
+
+    def _stem_counts(self) -> StemCounts:
+        dropped = _DROPPED if self.emoticons else _DROPPED | set(EMOTICONS.values())
+        stemmer, words = PorterStemmer(), self.vocabulary_.words
+        kept = [place for place, word in enumerate(words) if word not in dropped]
+        stems, columns = np.unique(
+            np.array([stemmer.stem(words[place]) for place in kept], object), return_inverse=True
+        )
+        to_stems = Matrix((np.ones(len(kept)), (kept, columns)), shape=(len(words), len(stems)))
+        return StemCounts(stems.tolist(), views.of_words(self.vocabulary_, to_stems, "none"))
+
+    def sums(self, texts: list[str]) -> Array:
+        """Each text's features: for each label, the summed counts of its stems."""
+        rows = self.stem_counts_.view.transform(self.vocabulary_.count(texts)[0])
+        return np.asarray(rows @ self.table_)
+
+    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
+        members = self.members_.probabilities(self.members_.margins(counts))
+        return members[self.learner], members
+
+    def _compile(self, compiler: Compiler) -> list[str]:
+        self.members_.compile(compiler)
+        return [self.learner]

@@ -1,0 +1,66 @@
+"""Linear members on three views of a text, stacked by logistic regression on their margins.
+
+Each view has a firmly and a lightly penalised SVM. The stack weighs the two, which tunes the
+penalty to the data with no search.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from sklearn.naive_bayes import MultinomialNB
+
+from tonemeter.bundle import Reading
+from tonemeter.engine.jit import Array
+from tonemeter_training import views
+from tonemeter_training.calibrated import CalibratedMembers
+from tonemeter_training.classifier import TextClassifier
+from tonemeter_training.compiler import Compiler
+from tonemeter_training.learners import svm
+from tonemeter_training.members import Family, calibrate
+from tonemeter_training.vocabulary import Matrix, Vocabulary
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NgramStackClassifier(TextClassifier):
+    """Word 1-3-grams and character 2-5-grams. `balanced` weighs the classes equally."""
+
+    max_features: int = 1_000_000
+    balanced: bool = False
+
+    def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
+        reading = Reading(order=3, negation=True, contrast=True, pieces=True)
+        return Vocabulary.learn(texts, reading, max_features=self.max_features)
+
+    def _families(self) -> list[Family]:
+        ngrams = partial(views.scaled, self.vocabulary_, views.NGRAMS)
+        pieces = views.Pieces.of(self.vocabulary_, partial(views.naive_bayes, power=0.5))
+
+        def pair(name: str, firm: float, light: float) -> dict[str, object]:
+            return {
+                f"{name}_firm": svm(firm, self.balanced),
+                f"{name}_light": svm(light, self.balanced),
+            }
+
+        bayes = {"tfidf_nb": MultinomialNB(alpha=0.2)}
+        return [
+            Family(ngrams("presence", "l2", views.naive_bayes), pair("nbsvm", 0.15, 2.0)),
+            Family(ngrams("log", "l2", views.idf), pair("tfidf_svm", 0.15, 2.0) | bayes),
+            Family(pieces, pair("char_svm", 0.1, 0.4)),
+        ]
+
+    def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
+        self.members_, held_out = CalibratedMembers.fit(
+            self._workshop, self._families(), texts, counts, labels, self.balanced
+        )
+        margins = np.hstack(list(held_out.margins.values()))
+        self.stack_ = calibrate(margins, held_out.labels, self.balanced)
+
+    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
+        margins = self.members_.margins(counts)
+        answer = self.stack_.predict_proba(np.hstack(list(margins.values())))
+        return answer, self.members_.probabilities(margins)
+
+    def _compile(self, compiler: Compiler) -> list[str]:
+        compiler.logistic("stack", self.members_.compile(compiler), self.stack_)
+        return list(self.members_.members)

@@ -1,0 +1,100 @@
+"""One model on word n-grams: logistic regression, an SVM, Naive Bayes or maximum entropy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from sklearn.naive_bayes import MultinomialNB
+
+from tonemeter.bundle import Kind, Reading
+from tonemeter.engine.jit import Array
+from tonemeter_training import learners, views
+from tonemeter_training.calibrated import CalibratedMembers, HeldOut
+from tonemeter_training.classifier import TextClassifier
+from tonemeter_training.compiler import Compiler
+from tonemeter_training.members import Family
+from tonemeter_training.vocabulary import Matrix, Vocabulary
+
+LearnerName = Literal["lr", "svm", "nb", "maxent"]
+Features = Literal["nb-weighted", "tfidf", "presence"]
+
+_OWN_FEATURES: dict[LearnerName, Features] = {
+    "lr": "nb-weighted",
+    "svm": "nb-weighted",
+    "nb": "presence",
+    "maxent": "presence",
+}
+_OWN_C = {"lr": 2.0, "svm": 0.4, "maxent": 0.3}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NgramMethod(TextClassifier):
+    """The settings and members that single models and the combiner share.
+
+    `features` and `c` default to what suits each learner. `letters_only` drops every token that
+    is not a plain word.
+    """
+
+    ngrams: Literal["unigram", "bigram", "both"] = "both"
+    features: Features | None = None
+    c: float | None = None
+    negation: bool = True
+    letters_only: bool = False
+    max_features: int = 500_000
+    balanced: bool = False
+
+    def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
+        reading = Reading(order=1 if self.ngrams == "unigram" else 2, negation=self.negation)
+        keep = _is_plain_word if self.letters_only else None
+        return Vocabulary.learn(texts, reading, max_features=self.max_features, keep=keep)
+
+    def _fit_members(
+        self, names: Sequence[LearnerName], texts: list[str], counts: Matrix, labels: Array
+    ) -> HeldOut:
+        families: dict[Features, Family] = {}
+        for name in names:
+            features = self.features or _OWN_FEATURES[name]
+            family = families.setdefault(features, Family(self._view(features), {}))
+            family.learners[name] = self._learner(name)
+        self.members_, held_out = CalibratedMembers.fit(
+            self._workshop, list(families.values()), texts, counts, labels, self.balanced
+        )
+        return held_out
+
+    def _view(self, features: Features) -> views.ViewMaker:
+        kinds = (Kind.BIGRAM, Kind.BIGRAM) if self.ngrams == "bigram" else views.NGRAMS
+        view = partial(views.scaled, self.vocabulary_, kinds)
+        if features == "tfidf":
+            return view("count", "l2", views.idf)
+        if features == "presence":
+            return view("presence", "none", views.unscaled)
+        return view("presence", "l2", views.naive_bayes)
+
+    def _learner(self, name: LearnerName) -> learners.Learner:
+        if name == "nb":
+            return MultinomialNB(alpha=1.0)
+        make = {"lr": learners.logistic, "svm": learners.svm, "maxent": learners.multinomial}[name]
+        return make(self.c or _OWN_C[name], self.balanced)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NgramClassifier(NgramMethod):
+    """One calibrated model on the unigrams of a text, its bigrams, or both."""
+
+    learner: LearnerName = "lr"
+
+    def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
+        self._fit_members([self.learner], texts, counts, labels)
+
+    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
+        members = self.members_.probabilities(self.members_.margins(counts))
+        return members[self.learner], members
+
+    def _compile(self, compiler: Compiler) -> list[str]:
+        self.members_.compile(compiler)
+        return [self.learner]
+
+
+def _is_plain_word(token: str) -> bool:
+    return token[0].isalpha()

@@ -1,0 +1,161 @@
+"""Views: the forms in which members see a text. Each compiles to one block, losing nothing.
+
+A view weighs some features' counts, scales them and normalises the row, as the engine does. It
+may then project the row: onto stems, pieces of words or word vectors. A projection is linear, so
+it folds into the member's weights and costs nothing when serving.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from tonemeter.bundle import Kind, Norm, Weighting
+from tonemeter.engine.corpus import weigh_counts
+from tonemeter.engine.jit import Array
+from tonemeter.engine.plan import WEIGHTINGS
+from tonemeter_training.vocabulary import Matrix, Vocabulary
+
+Kinds = tuple[Kind, Kind]
+WORDS: Kinds = Kind.WORD, Kind.NEGATED
+NGRAMS: Kinds = Kind.WORD, Kind.TRIGRAM
+
+# Gives each column's scale, from the counts and labels of the rows being fitted.
+Scaling = Callable[[Matrix, Array], Array]
+
+
+def as_stored(numbers: Array) -> Array:
+    """Round to what a bundle holds, so that whatever is fitted next sees what will be served."""
+    return numbers.astype(np.float16).astype(numbers.dtype)
+
+
+def texts_holding(counts: Matrix) -> Array:
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def unscaled(counts: Matrix, labels: Array) -> Array:
+    return np.ones(counts.shape[1])
+
+
+def idf(counts: Matrix, labels: Array) -> Array:
+    """scikit-learn's smoothed inverse document frequency, and zero for what no text holds."""
+    holding = texts_holding(counts)
+    return np.where(holding, 1 + np.log((1 + counts.shape[0]) / (1 + holding)), 0)
+
+
+def naive_bayes(counts: Matrix, labels: Array, smoothing: float = 1.0, power: float = 1.0) -> Array:
+    """How unevenly the classes hold a feature: for two, the size of NBSVM's log-count ratio."""
+    holding = np.array([texts_holding(counts[labels == label]) for label in np.unique(labels)])
+    smoothed = holding + smoothing
+    logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+    return np.where(holding.any(axis=0), np.ptp(logs, axis=0) ** power, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    kinds: Kinds
+    columns: slice
+    weighting: Weighting
+    norm: Norm
+    scales: Array
+    projection: Any = None  # dense or sparse, with a row for each of `columns`
+
+    @property
+    def width(self) -> int:
+        return len(self.scales) if self.projection is None else int(self.projection.shape[1])
+
+    def transform(self, counts: Matrix) -> Any:
+        seen = select(counts, self.columns)
+        values = weigh_counts(seen.data, WEIGHTINGS[self.weighting]) * self.scales[seen.indices]
+        rows = Matrix((values, seen.indices, seen.indptr), shape=seen.shape)
+        if self.norm != "none" and min(rows.shape):
+            rows = normalize(rows, self.norm, copy=False)
+        return rows if self.projection is None else rows @ self.projection
+
+    def fold(self, weights: Array) -> Array:
+        """A member's first weights, with a row for each feature."""
+        return weights if self.projection is None else np.asarray(self.projection @ weights)
+
+
+# Makes a view from the counts and labels of the rows being fitted, and from no others.
+ViewMaker = Callable[[Matrix, Array], View]
+
+
+def select(counts: Matrix, columns: slice) -> Matrix:
+    return counts if columns == slice(0, counts.shape[1]) else counts[:, columns]
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """Makes a view of the features themselves."""
+
+    kinds: Kinds
+    columns: slice
+    weighting: Weighting
+    norm: Norm
+    scaling: Scaling
+
+    def __call__(self, counts: Matrix, labels: Array) -> View:
+        scales = as_stored(self.scaling(select(counts, self.columns), labels).astype(np.float32))
+        return View(self.kinds, self.columns, self.weighting, self.norm, scales)
+
+
+def scaled(
+    vocabulary: Vocabulary, kinds: Kinds, weighting: Weighting, norm: Norm, scaling: Scaling
+) -> Scaled:
+    return Scaled(kinds, vocabulary.columns(*kinds), weighting, norm, scaling)
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """Makes a view that owes nothing to the labels, and so is fitted once."""
+
+    view: View
+
+    def __call__(self, counts: Matrix, labels: Array) -> View:
+        return self.view
+
+
+def of_words(vocabulary: Vocabulary, vectors: Any, norm: Norm = "l1") -> View:
+    """The mean (or with no norm, the sum) of a text's words' vectors."""
+    columns = vocabulary.columns(*WORDS)
+    projection = vocabulary.forms[0][columns] @ vectors
+    return View(WORDS, columns, "count", norm, np.ones(projection.shape[0], np.float32), projection)
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Makes a view of character n-grams: a known word stands for all of its own.
+
+    Each word is scaled by its vector's length, so a row's norm is exact when no two words of the
+    text share a piece.
+    """
+
+    columns: slice
+    holds: Matrix  # from features to pieces; those of negated words have columns of their own
+    scaling: Scaling
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, scaling: Scaling) -> "Pieces":
+        pieces, columns = vocabulary.word_pieces(), vocabulary.columns(Kind.PIECE, Kind.NEGATED)
+        own = sparse.eye_array(len(vocabulary.keys), pieces.shape[1], dtype=np.float32)
+        plain, *negated = (form @ pieces for form in vocabulary.forms)
+        holds = sparse.hstack([own + plain, *negated], format="csr")[columns]
+        return cls(columns, narrow_indices(holds), scaling)
+
+    def __call__(self, counts: Matrix, labels: Array) -> View:
+        weights = self.scaling(select(counts, self.columns) @ self.holds, labels)
+        vectors = self.holds @ sparse.diags_array(weights.astype(np.float32))
+        lengths = as_stored(sparse.linalg.norm(vectors, axis=1))
+        projection = narrow_indices(normalize(vectors)) if vectors.shape[1] else vectors
+        return View((Kind.PIECE, Kind.NEGATED), self.columns, "log", "l2", lengths, projection)
+
+
+def narrow_indices(matrix: Any) -> Matrix:
+    """liblinear takes 32-bit indices only."""
+    matrix = Matrix(matrix)
+    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)
+    return matrix

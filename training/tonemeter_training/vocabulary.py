@@ -1,0 +1,161 @@
+"""The features that a model knows, and matrices of their counts, made by the engine's kernels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+from scipy import sparse
+
+from tonemeter.bundle import Kind, Reading
+from tonemeter.bundle.graph import KIND_SHIFT, rows_of
+from tonemeter.engine.alphabet import load_alphabet
+from tonemeter.engine.corpus import keys_of, list_features, list_pieces, list_tokens
+from tonemeter.engine.features import make_reader
+from tonemeter.engine.jit import Array
+from tonemeter.engine.texts import Packed, pack
+from tonemeter.errors import DataError
+
+Matrix = sparse.csr_array
+_NO_KEYS = np.empty(0, np.int64)
+_CHUNK = 5000  # texts at a time, which bounds the memory of work in progress
+
+
+def _chunks(texts: Sequence[str]) -> Iterator[Packed]:
+    return (pack(texts[start : start + _CHUNK]) for start in range(0, len(texts) or 1, _CHUNK))
+
+
+def _matrix(values: Array, columns: Array, ends: Array, width: int) -> Matrix:
+    parts = values, columns.astype(np.int32), ends.astype(np.int32)
+    return Matrix(parts, shape=(len(ends) - 1, width))
+
+
+def fingerprints(texts: Sequence[str]) -> Array:
+    """A number for each text, the same for texts that read the same."""
+    return np.concatenate([list_tokens(*chunk, load_alphabet())[2] for chunk in _chunks(texts)])
+
+
+def tokenized(texts: Sequence[str]) -> Iterator[list[str]]:
+    """Each text's tokens, as they are spelled once folded."""
+    for chunk in _chunks(texts):
+        _, ends, _, letters = list_tokens(*chunk, load_alphabet())
+        tokens = letters.tobytes().decode("utf-32-le").split("\n")
+        yield from (tokens[start:end] for start, end in zip(ends, ends[1:].tolist(), strict=False))
+
+
+def spell(texts: Sequence[str]) -> dict[int, str]:
+    """The spelling of each distinct token, by its hash."""
+    spellings: dict[int, str] = {}
+    for chunk in _chunks(texts):
+        hashes, _, _, letters = list_tokens(*chunk, load_alphabet())
+        text = letters.tobytes().decode("utf-32-le")
+        ends = np.append(-1, np.flatnonzero(letters == ord("\n")))
+        distinct, places = np.unique(hashes, return_index=True)
+        spans = zip(
+            distinct.tolist(), ends[places].tolist(), ends[places + 1].tolist(), strict=True
+        )
+        spellings |= {key: text[start + 1 : end] for key, start, end in spans}
+    return spellings
+
+
+def word_keys(hashes: Array, reading: Reading) -> Array:
+    """The keys of some words: one row, and a second for their negated forms if those are read."""
+    kinds = [Kind.WORD, Kind.NEGATED][: 1 + reading.negation]
+    return np.array([keys_of(int(kind), hashes) for kind in kinds])
+
+
+def document_frequencies(texts: Sequence[str], reading: Reading) -> tuple[Array, Array]:
+    """The sorted keys of all words and n-grams, and how many texts hold each."""
+    reader = make_reader(replace(reading, pieces=False), _NO_KEYS)
+    keys = np.concatenate([list_features(*chunk, reader, False)[0] for chunk in _chunks(texts)])
+    return np.unique(keys, return_counts=True)
+
+
+def commonest(frequencies: Array, least: int, most: int) -> Array:
+    """The places of at most `most` frequencies that reach `least`."""
+    frequent = np.flatnonzero(frequencies >= least)
+    return frequent[np.argsort(-frequencies[frequent], kind="stable")[:most]]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Sorted keys, whose places are the columns of every matrix, and the words among them."""
+
+    reading: Reading
+    keys: Array
+    hashes: Array
+    words: list[str]
+
+    @classmethod
+    def learn(
+        cls,
+        texts: Sequence[str],
+        reading: Reading,
+        *,
+        max_features: int,
+        min_texts: int = 2,
+        keep: Callable[[str], bool] | None = None,
+    ) -> "Vocabulary":
+        """Take the commonest features: words that pass `keep`, and n-grams in `min_texts` texts."""
+        keys, frequencies = document_frequencies(texts, reading)
+        spellings = {key: word for key, word in spell(texts).items() if not keep or keep(word)}
+        if not spellings:
+            raise DataError("The training texts hold no words.")
+        hashes = np.array(sorted(spellings))
+        forms = word_keys(hashes, reading)
+        places = np.searchsorted(keys, forms).clip(max=len(keys) - 1)
+        uses = np.where(keys[places] == forms, frequencies[places], 0).sum(axis=0)
+        phrases = np.flatnonzero((keys >> KIND_SHIFT >= Kind.BIGRAM) & (frequencies >= min_texts))
+        taken = commonest(np.append(uses, frequencies[phrases]), 1, max_features)
+        hashes = hashes[np.sort(taken[taken < len(uses)])]
+        phrases = phrases[taken[taken >= len(uses)] - len(uses)]
+        return cls.of(reading, {key: spellings[key] for key in hashes.tolist()}, keys[phrases])
+
+    @classmethod
+    def of(cls, reading: Reading, spellings: dict[int, str], phrases: Array) -> "Vocabulary":
+        """A vocabulary of some words, the pieces that they share, and some n-grams' keys."""
+        hashes, words = np.array(list(spellings)), list(spellings.values())
+        parts = [word_keys(hashes, reading).ravel(), phrases]
+        if reading.pieces:
+            pieces, uses = np.unique(_pieces(words, reading)[0], return_counts=True)
+            parts.append(pieces[uses > 1])
+        return cls(reading, np.sort(np.concatenate(parts)), hashes, words)
+
+    def columns(self, first: Kind, last: Kind) -> slice:
+        return rows_of(self.keys, first, last)
+
+    def count(self, texts: Sequence[str]) -> tuple[Matrix, Array]:
+        """How often each text holds each feature, and whether it holds a known word."""
+        reader = make_reader(self.reading, self.keys)
+        matrices, known = [], []
+        for chunk in _chunks(texts):
+            columns, counts, ends, known_words = list_features(*chunk, reader, True)
+            matrices.append(_matrix(counts, columns, ends, len(self.keys)))
+            known.append(known_words > 0)
+        return sparse.vstack(matrices, format="csr"), np.concatenate(known)
+
+    @cached_property
+    def forms(self) -> list[Matrix]:
+        """Matrices from features to `words`: for plain words, and then for any negated ones."""
+        size = len(self.words)
+        ones, shape = np.ones(size, np.float32), (len(self.keys), size)
+        return [
+            Matrix((ones, (np.searchsorted(self.keys, keys), np.arange(size))), shape=shape)
+            for keys in word_keys(self.hashes, self.reading)
+        ]
+
+    def word_pieces(self) -> Matrix:
+        """Which of the known pieces each of `words` holds."""
+        known = self.keys[self.columns(Kind.PIECE, Kind.PIECE)]
+        keys, ends = _pieces(self.words, self.reading)
+        places = np.searchsorted(self.keys, keys)
+        held = _matrix(np.ones(len(keys), np.float32), places, ends, len(self.keys))
+        held.data *= self.keys[places] == keys
+        held.eliminate_zeros()
+        held.sum_duplicates()
+        return held[:, : len(known)].sign()
+
+
+def _pieces(words: Sequence[str], reading: Reading) -> tuple[Array, Array]:
+    return list_pieces(*pack(words), make_reader(reading, _NO_KEYS))
