@@ -1,0 +1,40 @@
+"""The command line. A command imports what it needs when it runs, so `--help` is instant."""
+
+import os
+import sys
+
+import typer
+
+from tonemeter import __version__
+from tonemeter.cli import data, predicting, serving, training
+from tonemeter.cli.terminal import note
+from tonemeter.errors import TonemeterError
+
+app = typer.Typer(
+    help=f"tonemeter {__version__}: sentiment for reviews, tweets and tickets.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    serving.serve,
+    predicting.predict,
+    serving.models,
+    training.train,
+    training.evaluate,
+    training.compare,
+    data.inspect,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
+    try:
+        app()
+    except TonemeterError as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        note(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,40 @@
+"""`inspect`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from tonemeter.cli import options
+from tonemeter.cli.terminal import harmless, note
+
+if TYPE_CHECKING:
+    from tonemeter.files.labelled import Labelled
+
+
+def read(source: str, *choices: str | None, quiet: bool = False) -> "Labelled":
+    """Read labelled data, and say how."""
+    from tonemeter.files.labelled import read_labelled
+    from tonemeter.files.table import Choices
+
+    data = read_labelled(source, Choices(*choices))
+    if not quiet:
+        note(data.account())
+    return data
+
+
+def inspect(
+    data: options.Data,
+    jsonl: Annotated[bool, Option("--jsonl", help="Print each row's text and label.")] = False,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    labels: options.Labels = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Show how a file is read: its columns, labels, classes and skipped rows."""
+    rows = read(data, text_column, label_column, labels, encoding, quiet=not jsonl)
+    if not jsonl:
+        print(harmless(rows.account()))
+        return
+    for text, label in zip(rows.texts, rows.labels, strict=True):
+        print(json.dumps({"text": text, "label": label}, ensure_ascii=False))

@@ -1,0 +1,168 @@
+"""`train`, `evaluate` and `compare`, which need the `train` extra."""
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+from typer import Argument, Option
+
+import tonemeter
+from tonemeter.cli import options
+from tonemeter.cli.data import read
+from tonemeter.cli.terminal import note, percent, print_json, print_table, shows_progress
+from tonemeter.errors import DataError
+from tonemeter.extras import needs_extra
+
+if TYPE_CHECKING:
+    from tonemeter.bundle import Metrics
+
+
+def train(
+    data: options.ManyData,
+    out: Annotated[Path, Option(metavar="DIR", help="The bundle's folder.")],
+    method: Annotated[str | None, Option(help="By default, ngram-stack.")] = None,
+    recipe: options.RecipeFile = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    labels: options.Labels = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Train a model, and write it as a bundle."""
+    with needs_extra("train"):
+        from tonemeter_training import pipeline
+        from tonemeter_training.recipe import read_recipe
+    from tonemeter.bundle import check_destination, write_bundle
+
+    plan = read_recipe(recipe, method, seed)
+    check_destination(out)
+    sources = [read(source, text_column, label_column, labels, encoding) for source in data]
+    note(f"Training {plan.method}: on four fifths of the rows to measure it, and then on all.")
+    bundle = pipeline.train(sources, plan, _folders(recipe, data), jobs or -1, shows_progress())
+    write_bundle(bundle, out)
+    assert bundle.card.metrics
+    print(f"Held out: {bundle.card.metrics.rows:,} rows.")
+    _print_metrics(plan.method, bundle.card.metrics, bundle.card.member_metrics)
+    print(f"Wrote {out}, version {bundle.version}.")
+
+
+def evaluate(
+    model: Annotated[str, Argument(metavar="MODEL", help="A shipped model's name, or a folder.")],
+    data: options.Data,
+    as_json: options.AsJSON = False,
+    report: options.Report = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    labels: options.Labels = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Measure a model on labelled data."""
+    with needs_extra("train"):
+        from tonemeter_training import evaluation
+
+    _check_report(report)
+    loaded = tonemeter.load(model)
+    rows = read(data, text_column, label_column, labels, encoding)
+    result = evaluation.evaluate(loaded, rows.texts, rows.labels)
+    scores = result.outcome.scores()
+    members = {name: outcome.scores().brief() for name, outcome in result.members.items()}
+    if result.neutral_left_out:
+        note(
+            f"{result.neutral_left_out:,} neutral rows are left out, as the model has two classes."
+        )
+    if as_json:
+        about = {"model": loaded.name, "version": loaded.version, "labels": loaded.labels}
+        rest = {"neutral_left_out": result.neutral_left_out, "members": members}
+        print_json(about | msgspec.structs.asdict(scores) | rest)
+    else:
+        print(f"{scores.rows:,} rows; {scores.abstentions:,} abstentions, which count as errors.")
+        _print_metrics(loaded.name, scores, members)
+    if report:
+        from tonemeter_training.report import write_evaluation
+
+        write_evaluation(result, rows.name, report)
+        note(f"Wrote {report}.")
+
+
+def compare(
+    data: options.Data,
+    methods: Annotated[
+        str | None,
+        Option(metavar="A,B,...", help="Methods, baselines such as rf:uni_tfidf, or `baselines`."),
+    ] = None,
+    folds: Annotated[int, Option(min=2, help="How many folds.")] = 5,
+    first: Annotated[int | None, Option(min=1, help="Run only this many of the folds.")] = None,
+    holdout: Annotated[
+        float | None, Option(min=0.1, max=0.9, help="Test on this share, in tenths, not by folds.")
+    ] = None,
+    as_json: options.AsJSON = False,
+    report: options.Report = None,
+    recipe: options.RecipeFile = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    labels: options.Labels = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Find which method suits some labelled data."""
+    with needs_extra("train"):
+        from tonemeter_training.candidates import candidates
+
+        from tonemeter_training import comparison, pipeline, splits
+        from tonemeter_training.recipe import read_recipe
+    from tonemeter.files.cluster import connect
+
+    _check_report(report)
+    plan = read_recipe(recipe, seed=seed)
+    field = candidates(methods, plan, _folders(recipe, [data]))
+    rows = read(data, text_column, label_column, labels, encoding)
+    texts, truth = pipeline.pool([rows])
+    if holdout:
+        parts = [splits.holdout(texts, truth, holdout, plan.seed)]
+    else:
+        parts = splits.folds(texts, truth, folds, plan.seed)[:first]
+    with connect(cluster) if cluster else nullcontext():
+        result = comparison.compare(
+            texts, truth, field, parts, jobs or -1, bool(cluster), shows_progress()
+        )
+    if result.resumed:
+        note(f"Resumed: {result.resumed} results were kept from an interrupted run.")
+    if as_json:
+        print_json(result.summary())
+    else:
+        header = ("method", "accuracy", "±", "macro-F1", "AUROC", "ECE", "p", "texts/s", "MB")
+        print_table(header, (standing.cells() for standing in result.ranking))
+        print(f"\np is McNemar's test against the first. {result.advice()}")
+    if report:
+        from tonemeter_training.report import write_comparison
+
+        write_comparison(result, rows.name, report)
+        note(f"Wrote {report}.")
+
+
+def _folders(recipe: Path | None, data: list[str]) -> list[Path]:
+    """Where to look for the files that a recipe names."""
+    return [Path(path).parent for path in (recipe, *data) if path]
+
+
+def _check_report(report: Path | None) -> None:
+    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
+        raise DataError("--report must be an .html file in a folder that exists.")
+
+
+def _print_metrics(name: str, whole: "Metrics", members: Mapping[str, "Metrics"]) -> None:
+    named = {name: whole} | {f"  {member}": metrics for member, metrics in members.items()}
+    rows = (
+        (
+            title,
+            *map(percent, (m.accuracy, m.macro_f1, m.macro_recall)),
+            f"{m.calibration_error:.3f}",
+        )
+        for title, m in named.items()
+    )
+    print_table(("", "accuracy", "macro-F1", "macro recall", "ECE"), rows)

@@ -1,0 +1,86 @@
+"""The models being served, kept in step with their folders."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tonemeter.bundle import read_bundle
+from tonemeter.catalog import choose_default, find_bundles
+from tonemeter.errors import BundleError, ModelNotFoundError
+from tonemeter.model import Model
+
+log = logging.getLogger("tonemeter")
+
+Stamp = frozenset[tuple[object, ...]]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What is served at one moment. It is replaced whole, so readers need no lock."""
+
+    models: dict[str, Model] = field(default_factory=dict)
+    faults: dict[str, str] = field(default_factory=dict)
+
+
+class Registry:
+    def __init__(self, sources: Sequence[str], default: str | None) -> None:
+        self._sources = sources
+        self._stamps: dict[str, Stamp] = {}
+        self._absent: set[str] = set()
+        self.default = default or ""
+        self.snapshot = Snapshot()
+
+    def start(self) -> None:
+        """Load every bundle and settle the default, or say why there is nothing to serve."""
+        self.refresh()
+        names, faults = list(self.snapshot.models), self.snapshot.faults
+        self.default = choose_default(names, faults, self.default, self._sources)
+
+    def get(self, name: str | None) -> Model:
+        models = self.snapshot.models
+        if (model := models.get(self.default if name is None else name)) is None:
+            raise ModelNotFoundError(f"model: there is none of that name. Use {', '.join(models)}.")
+        return model
+
+    def refresh(self) -> None:
+        """Load what has changed. An old model serves until its successor has answered."""
+        found = find_bundles(self._sources)
+        models, faults = dict(self.snapshot.models), dict(self.snapshot.faults)
+        for name, folder in found.items():
+            if (stamp := _stamp(folder)) == self._stamps.get(name):
+                continue
+            self._stamps[name] = stamp
+            try:
+                models[name] = _load(folder)
+            except BundleError as error:
+                faults[name] = str(error)
+                log.error("%s", error)
+            else:
+                faults.pop(name, None)
+                log.info("Serving %s, version %s.", name, models[name].version)
+        # A swap by two renames leaves a name absent for a moment, so look twice before dropping.
+        absent = set(self._stamps) - set(found)
+        for name in absent & self._absent:
+            del self._stamps[name]
+            faults.pop(name, None)
+            if name != self.default and models.pop(name, None):
+                log.info("No longer serving %s.", name)
+        self._absent = absent
+        self.snapshot = Snapshot(dict(sorted(models.items())), faults)
+
+
+def _load(folder: Path) -> Model:
+    model = Model(read_bundle(folder), folder.name, threads=1)
+    model.predict("Ready when you are.", explain=True)
+    return model
+
+
+def _stamp(folder: Path) -> Stamp:
+    """Changes whenever a file in the folder does, even if `cp -p` keeps its time."""
+    try:
+        files = [(path, os.stat(path)) for path in folder.glob("[!.]*")]
+    except OSError:
+        return frozenset()
+    return frozenset((path, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in files)

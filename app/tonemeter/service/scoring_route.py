@@ -1,0 +1,116 @@
+"""The FastAPI route that scores texts.
+
+It keeps FastAPI's routing and schema, and does its own reading, validating and writing, where a
+plain route spends most of its time. An endpoint is called with the validated body and the service.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+from starlette.types import Message, Receive, Scope, Send
+
+from tonemeter.errors import BodyTooLargeError, RequestTimeoutError
+from tonemeter.limits import MAX_BODY_BYTES
+from tonemeter.service.answers import Answer
+from tonemeter.service.requests import BatchRequest, Options, parse
+from tonemeter.service.state import Service
+
+# Up to here a request takes a few milliseconds at most, and stays on the event loop.
+LIGHT_BYTES = 64 * 1024
+LIGHT_TEXTS = 256
+LIGHT_DETAILED_BYTES = 4 * 1024
+
+_SEND_BYTES = 256 * 1024
+_JSON = (b"content-type", b"application/json")
+
+
+class ScoringRoute(APIRoute):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        assert self.body_field is not None
+        self.shape: Any = self.body_field.field_info.annotation
+        self.app = self._serve
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        service: Service = scope["app"].state.service
+        upload = _Upload(scope, receive, service.settings.body_timeout)
+        try:
+            body = await upload.read(LIGHT_BYTES)
+            if upload.is_complete and len(body) <= LIGHT_BYTES:
+                request = parse(self.shape, body)
+                if _is_light(request, len(body)):
+                    return await _reply(self.endpoint(request, service), service, send)
+            with service.queue.place():
+                body = await upload.read(MAX_BODY_BYTES)
+                answer = await service.queue.run(
+                    lambda: self.endpoint(parse(self.shape, body), service)
+                )
+                with suppress(TimeoutError):  # a client that stops reading gives up its place
+                    await asyncio.wait_for(_reply(answer, service, send), upload.timeout)
+        except ClientDisconnect:
+            return None
+
+
+class _Upload:
+    """A body that must arrive within a time limit and a size limit."""
+
+    def __init__(self, scope: Scope, receive: Receive, timeout: float) -> None:
+        for name, value in scope["headers"]:
+            if name == b"content-length":
+                _check_size(int(value))
+        self.timeout, self.is_complete = timeout, False
+        self._deadline = asyncio.get_running_loop().time() + timeout
+        self._receive, self._chunks, self._size = receive, list[bytes](), 0
+
+    async def read(self, enough: int) -> bytes:
+        """The body so far, once it is complete or longer than `enough`."""
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                while not self.is_complete and self._size <= enough:
+                    self._take(await self._receive())
+        except TimeoutError:
+            raise RequestTimeoutError(f"body: send it within {self.timeout:g} seconds.") from None
+        self._chunks = [b"".join(self._chunks)]
+        return self._chunks[0]
+
+    def _take(self, message: Message) -> None:
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        self._chunks.append(message.get("body", b""))
+        self._size += len(self._chunks[-1])
+        self.is_complete = not message.get("more_body")
+        _check_size(self._size)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise BodyTooLargeError(f"body: send at most {MAX_BODY_BYTES >> 20} MiB in one request.")
+
+
+def _is_light(request: Options, size: int) -> bool:
+    if size > LIGHT_DETAILED_BYTES and (request.explain or request.sentences):
+        return False
+    return type(request) is not BatchRequest or len(request.texts) <= LIGHT_TEXTS
+
+
+async def _reply(answer: Answer, service: Service, send: Send) -> None:
+    service.metrics.count_texts(answer.model, answer.sentiments)
+    length = sum(map(len, answer.parts))
+    headers = [_JSON, (b"content-length", b"%d" % length)]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    if length <= _SEND_BYTES:
+        await send({"type": "http.response.body", "body": b"".join(answer.parts)})
+        return
+    for chunk in _chunks(answer.parts):
+        await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        await asyncio.sleep(0)
+    await send({"type": "http.response.body"})
+
+
+def _chunks(parts: list[bytes]) -> Iterator[bytes]:
+    for part in parts:
+        yield from (part[start : start + _SEND_BYTES] for start in range(0, len(part), _SEND_BYTES))

@@ -1,0 +1,51 @@
+"""Running the service under uvicorn."""
+
+import sys
+from contextlib import ExitStack
+from functools import partial
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import uvicorn
+from msgspec.structs import replace
+
+from tonemeter.catalog import check_folders, choose_default
+from tonemeter.listing import read_folders
+from tonemeter.service.logs import log_config
+from tonemeter.service.settings import Settings
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+STARTUP_SECONDS = 120  # a worker may have to compile the kernels before it can answer a ping
+SWITCH_SECONDS = 0.001  # how long heavy work may keep the GIL from the event loop
+
+
+def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    """Serve until SIGTERM or SIGINT, and then finish the requests in flight."""
+    check_folders(settings.models)
+    models, faults = read_folders(settings.models)
+    names = [model.name for model in models]
+    default = choose_default(names, faults, settings.default_model, settings.models)
+    with ExitStack() as stack:
+        folder = stack.enter_context(TemporaryDirectory()) if workers > 1 else None
+        uvicorn.run(
+            partial(_worker, replace(settings, default_model=default, metrics_folder=folder)),
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=log_config(settings.json_logs),
+            access_log=False,  # it would log query strings
+            proxy_headers=False,
+            server_header=False,
+            ws="none",
+            timeout_worker_healthcheck=STARTUP_SECONDS,
+        )
+
+
+def _worker(settings: Settings) -> "FastAPI":
+    from tonemeter.service.app import create_app  # the supervisor of workers does without numba
+
+    sys.setswitchinterval(SWITCH_SECONDS)
+    return create_app(settings)

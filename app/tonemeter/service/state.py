@@ -1,0 +1,16 @@
+"""What one worker holds while it runs."""
+
+from dataclasses import dataclass
+
+from tonemeter.service.metrics import Metrics
+from tonemeter.service.queue import HeavyQueue
+from tonemeter.service.registry import Registry
+from tonemeter.service.settings import Settings
+
+
+@dataclass(frozen=True)
+class Service:
+    settings: Settings
+    registry: Registry
+    queue: HeavyQueue
+    metrics: Metrics
