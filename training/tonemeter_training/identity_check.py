@@ -1,4 +1,4 @@
-"""Whether a neutral sentence stays neutral whoever it is about. The sentences are model-labelled."""
+"""Whether a neutral sentence stays neutral whoever it is about. The texts are model-labelled."""
 
 from tonemeter.model import Model
 

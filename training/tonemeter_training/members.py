@@ -23,7 +23,7 @@ from tonemeter_training.vocabulary import Matrix
 T = TypeVar("T")
 
 ENOUGH_HELD_OUT = 20_000  # rows, after which more folds no longer improve a calibration
-_SMALL_JOB = 1_000_000  # counts, below which starting processes costs more than it saves
+SMALL_JOB = 1_000_000  # counts, below which starting processes costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,11 @@ def repeatable() -> Iterator[None]:
         yield
 
 
+def seed_for(name: str, seed: int) -> int:
+    """Each fit's own seed, which does not depend on the order in which fits run."""
+    return zlib.crc32(f"{seed} {name}".encode()) >> 1
+
+
 def _repeatably(task: Callable[..., T], *arguments: Any) -> T:
     with repeatable():
         return task(*arguments)
@@ -65,19 +70,18 @@ class Workshop:
     jobs: int | None
     progress: bool
 
-    def seed_for(self, name: str) -> int:
-        return zlib.crc32(f"{self.seed} {name}".encode()) >> 1
-
     def run(self, title: str, task: Callable[..., T], calls: Sequence[Any], size: int) -> list[T]:
         """Call a task with each tuple of arguments, in processes: liblinear has one global seed."""
-        parallel = Parallel(self.jobs if size > _SMALL_JOB else 1, return_as="generator")
+        parallel = Parallel(self.jobs if size > SMALL_JOB else 1, return_as="generator")
         results = parallel(delayed(_repeatably)(task, *arguments) for arguments in calls)
         return list(tqdm(results, title, len(calls), leave=False, disable=not self.progress))
 
     def fit(self, name: str, learner: Learner, rows: Any, labels: Array) -> Learner:
         learner = clone(learner)
         seeds = [key for key in learner.get_params() if key.endswith("random_state")]
-        return learner.set_params(**dict.fromkeys(seeds, self.seed_for(name))).fit(rows, labels)
+        return learner.set_params(**dict.fromkeys(seeds, seed_for(name, self.seed))).fit(
+            rows, labels
+        )
 
     def fit_family(self, family: Family, counts: Matrix, labels: Array) -> dict[str, Member]:
         view = family.view(counts, labels)

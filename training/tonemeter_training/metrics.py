@@ -82,20 +82,20 @@ class Outcome:
             self.truth, self.choices, labels=[*range(size), ABSTAINED]
         )
         rates = np.mean([self._rates(label) for label in self.judged], axis=0).tolist()
-        areas = [None] * 3
+        areas: Any = [None] * 3
         if self.has_curves:
             areas = np.mean([self._areas(label) for label in self.judged], axis=0).tolist()
         return Scores(
-            rows,
-            float(self.is_right.mean()),
-            float(f1),
-            float(recall),
-            float(np.average(np.abs(confidence - accuracy), weights=sizes)),
-            int(np.count_nonzero(self.choices == ABSTAINED)),
-            (float(interval.low), float(interval.high)),
-            *rates,
-            *areas,
-            confusion[:size].tolist(),
+            rows=rows,
+            accuracy=float(self.is_right.mean()),
+            macro_f1=float(f1),
+            macro_recall=float(recall),
+            calibration_error=float(np.average(np.abs(confidence - accuracy), weights=sizes)),
+            abstentions=int(np.count_nonzero(self.choices == ABSTAINED)),
+            accuracy_interval=(float(interval.low), float(interval.high)),
+            confusion=confusion[:size].tolist(),
+            **dict(zip(("ppv", "npv", "tpr", "tnr", "f1"), rates, strict=True)),
+            **dict(zip(("auroc", "auprc", "average_precision"), areas, strict=True)),
         )
 
     def _rates(self, label: int) -> list[float]:

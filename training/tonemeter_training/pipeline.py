@@ -43,7 +43,7 @@ def train(
     fitted, held_out = holdout(texts, labels, HELD_OUT_SHARE, recipe.seed)
     trial = clone(estimator).fit(take(texts, fitted), labels[fitted]).compile()
     evaluation = evaluate(Model(trial, "trial"), take(texts, held_out), labels[held_out])
-    bundle = estimator.fit(texts, labels).compile()
+    bundle: Bundle = estimator.fit(texts, labels).compile()
     card = Card(
         method=recipe.method,
         description=recipe.description,

@@ -24,6 +24,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """`settings` are the method's. `sources` credit data files by the name before the first dot."""
 
     method: str = DEFAULT_METHOD
+    compare: tuple[str, ...] = ()
     description: str = ""
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 0
     settings: dict[str, Any] = {}

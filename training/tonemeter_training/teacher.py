@@ -1,7 +1,9 @@
-"""What a teacher model and lexicons know, read from the files that a recipe names."""
+"""What lexicons and the teacher model of `models/teacher.py` know of words and texts."""
 
 import hashlib
+import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,12 @@ from scipy.special import expit
 from tonemeter.engine.jit import Array
 from tonemeter_training.vocabulary import tokenized
 
+WORD_VECTORS = Path(__file__).with_name("word_vectors.npz")
+
+_OPINIONATED = 0.25
 _STRONG_RATING = 1.5
+_LONGEST_STRETCHED = 9
+_NOT_ENGLISH = re.compile("aa|ii|uu")
 _EMBEDDING_DIMENSIONS = 32
 
 
@@ -29,14 +36,38 @@ def read_lexicon(path: Path) -> dict[str, float]:
     return {entry: float(rating) for entry, tokens, rating in rated if tokens == [entry]}
 
 
-def read_vectors(path: Path) -> dict[str, Array]:
-    """For each word: its polarity logit, its neutrality logit, and then its embedding."""
-    with np.load(path) as stored:
-        return dict(
-            zip(
-                stored["words"].astype(str).tolist(), stored["steps"] * stored["scale"], strict=True
-            )
-        )
+@cache
+def word_vectors() -> dict[str, Array]:
+    """For English words: the teacher's polarity logit, its neutrality logit and its embedding."""
+    with np.load(WORD_VECTORS) as stored:
+        vectors = stored["steps"] * stored["scale"]
+        return dict(zip(stored["words"].astype(str).tolist(), vectors, strict=True))
+
+
+@cache
+def opinionated_words() -> list[str]:
+    words = list(word_vectors())
+    strengths = word_opinions(words)[:, 0]
+    return [
+        word for word, strength in zip(words, strengths, strict=True) if strength > _OPINIONATED
+    ]
+
+
+def word_opinions(words: Sequence[str]) -> Array:
+    """A few measures of the teacher's opinion of each word; the first is its strength."""
+    return _opinions(_look_up(word_vectors(), words))
+
+
+def _look_up(vectors: dict[str, Array], words: Sequence[str]) -> Array:
+    blank = np.zeros_like(vectors["good"])
+    return np.array([vectors.get(word, blank) for word in words])
+
+
+def _opinions(vectors: Array) -> Array:
+    known, polarity, neutrality = vectors.any(axis=1), vectors[:, 0], vectors[:, 1]
+    leaning, opinion = np.tanh(polarity / 2), expit(-neutrality) * known
+    measures = [abs(leaning) * opinion, leaning * opinion, polarity * opinion / 3, leaning, opinion]
+    return np.column_stack([*measures, known]).astype(np.float32)
 
 
 class Ratings:
@@ -53,19 +84,25 @@ class Ratings:
         return self._logits.get(int.from_bytes(digest[:8], "little"))
 
 
+def _stretchings(word: str) -> list[str]:
+    """How a word reads with a vowel or its last letter drawn out: "loooove" reads as "loove"."""
+    places = [at for at, letter in enumerate(word) if letter in "aeiou" or at == len(word) - 1]
+    return [word[: at + 1] + word[at:] for at in places if word[at] * 2 not in word]
+
+
 class Priors:
     """What is known of words before any training text is read."""
 
-    def __init__(self, vectors: Path | None, lexicons: Sequence[Path]) -> None:
+    def __init__(self, lexicons: Sequence[Path]) -> None:
         self.ratings = {word: r for path in lexicons for word, r in read_lexicon(path).items()}
-        self._vectors = read_vectors(vectors) if vectors else {}
+        self._vectors = dict(word_vectors())
         self._impute_vectors()
         self._plain = {
-            word[:at] + word[at - 1 :]: word  # "loooove" reads as "loove"
+            stretched: word
             for word, rating in self.ratings.items()
-            if abs(rating) >= _STRONG_RATING and word.isalpha() and len(word) <= 9
-            for at in range(1, len(word) + 1)
-            if word[at - 1] in "aeiou" or at == len(word)
+            if abs(rating) >= _STRONG_RATING and word.isalpha() and len(word) <= _LONGEST_STRETCHED
+            for stretched in _stretchings(word)
+            if stretched not in self._vectors or _NOT_ENGLISH.search(stretched)
         }
 
     @property
@@ -74,18 +111,12 @@ class Priors:
 
     def features(self, words: Sequence[str]) -> Array:
         """A row for each word, of zeros where nothing is known."""
-        words = [
-            w if w in self._vectors or w in self.ratings else self._plain.get(w, w) for w in words
-        ]
+        words = [self._plain.get(word, word) for word in words]
         ratings = np.array([self.ratings.get(word, 0) for word in words]) / 2
-        columns = [ratings, np.abs(ratings), np.sign(ratings)]
-        if self._vectors:
-            blank = np.zeros_like(next(iter(self._vectors.values())))
-            vectors = np.array([self._vectors.get(word, blank) for word in words])
-            known, embeddings = vectors.any(axis=1), vectors[:, 2 : 2 + _EMBEDDING_DIMENSIONS]
-            leaning, opinion = np.tanh(vectors[:, 0] / 2), expit(-vectors[:, 1]) * known
-            columns += [known, leaning, opinion, leaning * opinion, np.abs(leaning) * opinion]
-            columns += [vectors[:, 0] * opinion / 3, embeddings / embeddings.std(axis=0).mean() / 4]
+        vectors = _look_up(self._vectors, words)
+        embeddings = vectors[:, 2 : 2 + _EMBEDDING_DIMENSIONS]
+        embeddings /= 4 * embeddings.std(axis=0).mean()
+        columns = ratings, np.abs(ratings), np.sign(ratings), _opinions(vectors), embeddings
         return np.column_stack(columns).astype(np.float32)
 
     def _impute_vectors(self) -> None:

@@ -46,12 +46,12 @@ def idf(counts: Matrix, labels: Array) -> Array:
     return np.where(holding, 1 + np.log((1 + counts.shape[0]) / (1 + holding)), 0)
 
 
-def naive_bayes(counts: Matrix, labels: Array, smoothing: float = 1.0, power: float = 1.0) -> Array:
+def naive_bayes(counts: Matrix, labels: Array, power: float = 1.0) -> Array:
     """How unevenly the classes hold a feature: for two, the size of NBSVM's log-count ratio."""
     holding = np.array([texts_holding(counts[labels == label]) for label in np.unique(labels)])
-    smoothed = holding + smoothing
-    logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
-    return np.where(holding.any(axis=0), np.ptp(logs, axis=0) ** power, 0)
+    # Classes are brought to one size first, or smoothing alone would set rare features apart.
+    sizes = holding.sum(axis=1, keepdims=True).clip(1)
+    return np.asarray(np.ptp(np.log1p(holding * (sizes.mean() / sizes)), axis=0) ** power)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,11 +119,16 @@ class Fixed:
         return self.view
 
 
-def of_words(vocabulary: Vocabulary, vectors: Any, norm: Norm = "l1") -> View:
-    """The mean (or with no norm, the sum) of a text's words' vectors."""
+def of_words(
+    vocabulary: Vocabulary, vectors: Any, weighting: Weighting = "count", norm: Norm = "l1"
+) -> View:
+    """A text's words' vectors, by default their mean. Negated words have columns of their own."""
     columns = vocabulary.columns(*WORDS)
-    projection = vocabulary.forms[0][columns] @ vectors
-    return View(WORDS, columns, "count", norm, np.ones(projection.shape[0], np.float32), projection)
+    parts = [form[columns] @ vectors for form in vocabulary.forms]
+    projection = np.hstack(parts) if len(parts) > 1 else parts[0]
+    return View(
+        WORDS, columns, weighting, norm, np.ones(projection.shape[0], np.float32), projection
+    )
 
 
 @dataclass(frozen=True)

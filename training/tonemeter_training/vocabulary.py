@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,8 +17,9 @@ from tonemeter.engine.features import make_reader
 from tonemeter.engine.jit import Array
 from tonemeter.engine.texts import Packed, pack
 from tonemeter.errors import DataError
+from tonemeter_training.sharing import shared
 
-Matrix = sparse.csr_array
+Matrix: TypeAlias = sparse.csr_array
 _NO_KEYS = np.empty(0, np.int64)
 _CHUNK = 5000  # texts at a time, which bounds the memory of work in progress
 
@@ -31,6 +33,7 @@ def _matrix(values: Array, columns: Array, ends: Array, width: int) -> Matrix:
     return Matrix(parts, shape=(len(ends) - 1, width))
 
 
+@shared
 def fingerprints(texts: Sequence[str]) -> Array:
     """A number for each text, the same for texts that read the same."""
     return np.concatenate([list_tokens(*chunk, load_alphabet())[2] for chunk in _chunks(texts)])
@@ -78,7 +81,7 @@ def commonest(frequencies: Array, least: int, most: int) -> Array:
     return frequent[np.argsort(-frequencies[frequent], kind="stable")[:most]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
     """Sorted keys, whose places are the columns of every matrix, and the words among them."""
 
@@ -88,6 +91,7 @@ class Vocabulary:
     words: list[str]
 
     @classmethod
+    @shared
     def learn(
         cls,
         texts: Sequence[str],
@@ -122,9 +126,14 @@ class Vocabulary:
             parts.append(pieces[uses > 1])
         return cls(reading, np.sort(np.concatenate(parts)), hashes, words)
 
+    def with_words(self, words: Sequence[str]) -> "Vocabulary":
+        spellings = dict(zip(self.hashes.tolist(), self.words, strict=True)) | spell(words)
+        return self.of(self.reading, spellings, self.keys[self.columns(Kind.BIGRAM, Kind.TRIGRAM)])
+
     def columns(self, first: Kind, last: Kind) -> slice:
         return rows_of(self.keys, first, last)
 
+    @shared
     def count(self, texts: Sequence[str]) -> tuple[Matrix, Array]:
         """How often each text holds each feature, and whether it holds a known word."""
         reader = make_reader(self.reading, self.keys)

@@ -62,7 +62,7 @@ def _show(text: str, prediction: Prediction) -> None:
         f"  [{code}]" for code in prediction.warnings + ["mixed"] * bool(prediction.mixed)
     )
     typer.echo(
-        f"{prediction.sentiment:8}  {prediction.score:+.2f}  {_coloured(text, prediction)}{remarks}"
+        f"{prediction.sentiment:8}  {prediction.score:+.2f}  {coloured(text, prediction)}{remarks}"
     )
     if prediction.words:
         weights = "  ".join(f"{word.text} {word.weight:+.2f}" for word in prediction.words)
@@ -71,7 +71,7 @@ def _show(text: str, prediction: Prediction) -> None:
         typer.echo(f"  {sentence.sentiment:8}  {sentence.score:+.2f}  {harmless(sentence.text)}")
 
 
-def _coloured(text: str, prediction: Prediction) -> str:
+def coloured(text: str, prediction: Prediction) -> str:
     text, words = harmless(text).replace("\n", " "), prediction.words or []
     faint = _FAINT * max((abs(word.weight) for word in words), default=0)
     parts, at = [], 0
@@ -114,6 +114,6 @@ def _score_files(
             print(f"  {sentiment:8} {count:12,} {count / total:7.1%}")
     if summary.guarded:
         print(
-            f"{summary.guarded:,} cells start with =, +, - or @, and were given a leading ' so that "
-            "spreadsheets show them as text. JSON Lines and Parquet keep every value exactly."
+            f"{summary.guarded:,} cells start with =, +, - or @, and were given a leading ' so "
+            "that spreadsheets show them as text. JSON Lines and Parquet keep values exactly."
         )

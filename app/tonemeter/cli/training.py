@@ -17,6 +17,7 @@ from tonemeter.extras import needs_extra
 
 if TYPE_CHECKING:
     from tonemeter.bundle import Metrics
+    from tonemeter_training.comparison import Standing
 
 
 def train(
@@ -111,9 +112,8 @@ def compare(
 ) -> None:
     """Find which method suits some labelled data."""
     with needs_extra("train"):
-        from tonemeter_training.candidates import candidates
-
         from tonemeter_training import comparison, pipeline, splits
+        from tonemeter_training.candidates import candidates
         from tonemeter_training.recipe import read_recipe
     from tonemeter.files.cluster import connect
 
@@ -136,13 +136,25 @@ def compare(
         print_json(result.summary())
     else:
         header = ("method", "accuracy", "±", "macro-F1", "AUROC", "ECE", "p", "texts/s", "MB")
-        print_table(header, (standing.cells() for standing in result.ranking))
+        print_table(header, map(_standing_cells, result.ranking))
         print(f"\np is McNemar's test against the first. {result.advice()}")
     if report:
         from tonemeter_training.report import write_comparison
 
         write_comparison(result, rows.name, report)
         note(f"Wrote {report}.")
+
+
+def _standing_cells(standing: "Standing") -> tuple[str, ...]:
+    scores, speed, size = standing.scores, standing.texts_per_second, standing.size_bytes
+    return (
+        standing.name,
+        *map(percent, (scores.accuracy, standing.deviation, scores.macro_f1, scores.auroc)),
+        f"{scores.calibration_error:.3f}",
+        f"{standing.mcnemar:.3f}",
+        f"{round(speed, -2):,.0f}" if speed else "-",
+        f"{size / 1e6:.1f}" if size else "-",
+    )
 
 
 def _folders(recipe: Path | None, data: list[str]) -> list[Path]:

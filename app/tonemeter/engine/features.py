@@ -26,7 +26,7 @@ from tonemeter.engine.index import (
 )
 from tonemeter.engine.jit import Array, allocator, inline, step
 from tonemeter.engine.lanes import prefetch
-from tonemeter.engine.spellings import CONCESSIONS, CONTRASTS, NEGATORS
+from tonemeter.engine.spellings import CONCESSIONS, CONTRASTS, LIMITERS, NEGATORS, SHIFTERS
 from tonemeter.engine.tokenizer import Tokens, room_for_tokens, tokenize
 
 SIGHTING = np.dtype(
@@ -42,8 +42,10 @@ LONGEST_SPELLED_WORD = 32
 PIECES_PER_LETTER = LONGEST_PIECE - SHORTEST_PIECE + 1
 
 _PIECE, _WORD, _NEGATED, _BIGRAM, _TRIGRAM = map(int, Kind)
-_CUES = index_spellings([*NEGATORS, *CONCESSIONS, *CONTRASTS])
-_FIRST_CONCESSION, _FIRST_CONTRAST = len(NEGATORS), len(NEGATORS) + len(CONCESSIONS)
+_CUE_LISTS = NEGATORS, SHIFTERS, LIMITERS, CONCESSIONS, CONTRASTS
+_NEGATOR, _SHIFTER, _LIMITER, _CONCESSION, _CONTRAST, _NO_CUE = range(6)
+_CUE_INDEX = index_spellings(word for words in _CUE_LISTS for word in words)
+_CUES = np.array([cue for cue, words in enumerate(_CUE_LISTS) for _ in words])
 _EDGE = ord(" ")
 
 
@@ -133,22 +135,23 @@ def _mark_scopes(tokens: Array, count: int, negation: bool, contrast: bool) -> N
         token = tokens[number]
         if token.pause != tokenizer.NO_PAUSE or token.kind != tokenizer.WORD:
             scope, conceding = 0, False
-        cue = find(_CUES, token.hash)
-        if token.pause == tokenizer.SENTENCE and cue < _FIRST_CONTRAST:
+        found = find(_CUE_INDEX, token.hash)
+        cue = _NO_CUE if found == MISSING else _CUES[found]
+        if token.pause == tokenizer.SENTENCE and cue != _CONTRAST:
             opening = number
         if conceding:
             token.weight = CONCEDED_WEIGHT
-        if cue == MISSING:
-            token.negated = scope > 0
+        token.negated = (scope > 0) & (cue != _NEGATOR) & (cue != _CONTRAST)
+        if cue == _NO_CUE:
             scope -= 1
-        elif cue < _FIRST_CONCESSION:
+        elif cue == _NEGATOR or (cue == _SHIFTER and scope <= 0):
             scope = NEGATION_SCOPE * negation
-        elif cue < _FIRST_CONTRAST:
-            scope, conceding = 0, contrast
         else:
-            for earlier in range(opening if contrast else number, number):
+            scope, conceding = 0, conceding or (contrast and cue == _CONCESSION)
+        if contrast and cue == _CONTRAST:
+            for earlier in range(opening, number):
                 tokens[earlier].weight = CONCEDED_WEIGHT
-            scope, opening = 0, number
+            opening = number
 
 
 @inline

@@ -82,7 +82,8 @@ class _Planner:
         return start, self.numbers[start : self.used]
 
     def _add_blocks(self) -> list[tuple[int, ...]]:
-        records, at = [], 0
+        records: list[tuple[int, ...]] = []
+        at = 0
         for kinds, group in groupby(self.graph.blocks, _kinds):
             blocks, rows = list(group), rows_of(self.arrays["keys"], *kinds)
             count, stride, column = rows.stop - rows.start, sum(map(_width, blocks)), 0

@@ -88,7 +88,7 @@ def add_rows(plan: Plan, features: Array, count: int, sign: Any, sums: Sums) -> 
             row = features[at].row - first
             term = sums.terms[np.uint64(terms)]
             term.start, term.factor = start + row * stride, features[at].count
-            terms += np.uint64(row) < np.uint64(rows)
+            terms += bool(np.uint64(row) < np.uint64(rows))  # no branch: unknown rows are negative
         mass, squared = _ZERO, block.norm == layout.L2
         for at in range(terms):
             term = sums.terms[at]

@@ -30,5 +30,8 @@ EMOTICONS |= {
 }
 
 NEGATORS = "not no never nothing nobody none neither nor without hardly barely scarcely".split()
+# These negate too, but cancel a negator: "stopped working", and "never fails to please".
+SHIFTERS = "stop stops stopped quit quits ceased fail fails failed lack lacks lacked unable".split()
+LIMITERS = ["only"]  # "not only good" is good
 CONCESSIONS = ["although", "despite"]  # the clause that they open counts for less
 CONTRASTS = ["but", "however"]  # the sentence before them counts for less

@@ -65,7 +65,7 @@ def room_for_tokens(length: int) -> Tokens:
 
 @step
 def tokenize(data: bytes, at: int, alphabet: Array, tokens: Tokens) -> tuple[int, int]:
-    """Read the text that starts at a position. Returns its token count and the next text's start."""
+    """Read the text at a position. Returns its token count and the next text's start."""
     count, pause, origin = 0, NO_PAUSE, at
     while True:
         at += data[np.uint64(at)] == _BLANK

@@ -161,7 +161,8 @@ def _only(likely: Sequence[str], names: Sequence[str], role: str, option: str) -
         return likely[0]
     if likely:
         raise DataError(
-            f"The {role} could be in {_listed(likely)}. Choose one, as in {option} {shlex.quote(likely[0])}."
+            f"The {role} could be in {_listed(likely)}. "
+            f"Choose one, as in {option} {shlex.quote(likely[0])}."
         )
     others = f"Name it with {option}: the choices are {_listed(names)}." if names else ""
     raise DataError(f"No {role} column was found. {others}".strip())

@@ -75,10 +75,8 @@ def _read_text(file: TextFile, choices: Choices) -> Table:
         raise DataError("It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding.")
     if name.suffix in (".jsonl", ".ndjson") or (_is_object(head[0]) and len(head) > 1):
         return records.read_json_lines(file)
-    if (
-        name.suffix == ".json"
-        or (re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', "".join(head))
-        and not name.suffix)
+    if name.suffix == ".json" or (
+        re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', "".join(head)) and not name.suffix
     ):
         return records.read_json(file)
     if all(map(FASTTEXT_LABEL.search, head)) and name.suffix != ".csv":

@@ -71,7 +71,7 @@ def chunk_of(schema: pa.Schema, columns: Iterable[Any], lines: Sequence[int]) ->
     return Chunk(pa.record_batch(arrays, schema=schema), lines)
 
 
-def labelled_table(texts: list[str], labels: list[str], notes: list[str]) -> Table:
+def labelled_table(texts: list[str], labels: Sequence[str], notes: list[str]) -> Table:
     schema = text_schema(["text", "label"])
 
     def chunks() -> Iterator[Chunk]:

@@ -50,7 +50,7 @@ class TextFile:
                 yield text
         except UnicodeError as error:
             raise DataError(
-                f"It is not all {self.encoding} ({error}). Name its encoding, as in --encoding cp1252."
+                f"It is not all {self.encoding} ({error}). Name its own, as in --encoding cp1252."
             ) from None
 
 

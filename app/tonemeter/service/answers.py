@@ -31,12 +31,12 @@ def answer_one(request: PredictRequest, model: Model) -> Answer:
 
 
 def answer_batch(request: BatchRequest, model: Model) -> Answer:
-    texts = [item.text if type(item) is Item else item for item in request.texts]
+    texts = [item if isinstance(item, str | None) else item.text for item in request.texts]
     if (request.explain or request.sentences) and sum(
         len(t or "") for t in texts
     ) > MAX_TEXT_CHARACTERS:
         raise TextTooLongError(
-            f"texts: with explain or sentences, send at most {MAX_TEXT_CHARACTERS:,} characters in all."
+            f"texts: to explain or split, send at most {MAX_TEXT_CHARACTERS:,} characters in all."
         )
     sentiments: Counter[str] = Counter()
     parts = [_encode({"model": model.name, "version": model.version})[:-1] + b',"results":[']

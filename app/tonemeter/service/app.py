@@ -15,6 +15,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 
 from tonemeter import __version__
+from tonemeter.catalog import SHIPPED
 from tonemeter.errors import TonemeterError
 from tonemeter.service import routes
 from tonemeter.service.metrics import Metrics
@@ -33,8 +34,8 @@ log = logging.getLogger("tonemeter")
 
 
 def create_app(settings: Settings) -> FastAPI:
-    registry = Registry(settings.models, settings.default_model)
-    metrics = Metrics(settings.metrics_folder)
+    registry = Registry(settings.models, settings.default_model, settings.shared_folder)
+    metrics = Metrics(settings.shared_folder)
     app = FastAPIOffline(
         title="tonemeter",
         version=__version__,
@@ -61,6 +62,12 @@ def create_app(settings: Settings) -> FastAPI:
     generate = app.openapi
     app.openapi = lambda: _with_answers(generate())  # type: ignore[method-assign]
     return app
+
+
+def compile_kernels() -> None:
+    """Fill the cache of all that serving compiles, as when building an image."""
+    Registry([SHIPPED], None, None).start()
+    count_values(b"")
 
 
 def _with_answers(document: dict[str, Any]) -> dict[str, Any]:

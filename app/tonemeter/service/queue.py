@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class HeavyQueue:
-    """A place is held from a request's first heavy byte to its answer's last, which bounds memory."""
+    """A request holds its place from its upload to its answer's end, which bounds memory."""
 
     def __init__(self, places: int) -> None:
         self._free = places

@@ -3,10 +3,11 @@
 import logging
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tonemeter.bundle import read_bundle
+from tonemeter.bundle import read_bundle, write_bundle
 from tonemeter.catalog import choose_default, find_bundles
 from tonemeter.errors import BundleError, ModelNotFoundError
 from tonemeter.model import Model
@@ -25,7 +26,8 @@ class Snapshot:
 
 
 class Registry:
-    def __init__(self, sources: Sequence[str], default: str | None) -> None:
+    def __init__(self, sources: Sequence[str], default: str | None, shared: str | None) -> None:
+        self._kept = Path(shared, "bundles") if shared else None
         self._sources = sources
         self._stamps: dict[str, Stamp] = {}
         self._absent: set[str] = set()
@@ -35,6 +37,10 @@ class Registry:
     def start(self) -> None:
         """Load every bundle and settle the default, or say why there is nothing to serve."""
         self.refresh()
+        # A worker that replaces another must serve what the others do, though its source be gone.
+        for name in {self.default, *self.snapshot.faults} - set(self.snapshot.models):
+            if name and self._kept and (self._kept / name).exists():
+                self.snapshot.models[name] = self._load(self._kept / name)
         names, faults = list(self.snapshot.models), self.snapshot.faults
         self.default = choose_default(names, faults, self.default, self._sources)
 
@@ -53,7 +59,7 @@ class Registry:
                 continue
             self._stamps[name] = stamp
             try:
-                models[name] = _load(folder)
+                models[name] = self._load(folder)
             except BundleError as error:
                 faults[name] = str(error)
                 log.error("%s", error)
@@ -65,16 +71,20 @@ class Registry:
         for name in absent & self._absent:
             del self._stamps[name]
             faults.pop(name, None)
-            if name != self.default and models.pop(name, None):
+            if name != self.default and name in models:
+                del models[name]
                 log.info("No longer serving %s.", name)
         self._absent = absent
         self.snapshot = Snapshot(dict(sorted(models.items())), faults)
 
-
-def _load(folder: Path) -> Model:
-    model = Model(read_bundle(folder), folder.name, threads=1)
-    model.predict("Ready when you are.", explain=True)
-    return model
+    def _load(self, folder: Path) -> Model:
+        bundle = read_bundle(folder)
+        model = Model(bundle, folder.name, threads=1)
+        model.predict("Ready when you are.", explain=True)
+        if self._kept:
+            with suppress(OSError):
+                write_bundle(bundle, self._kept / folder.name)
+        return model
 
 
 def _stamp(folder: Path) -> Stamp:

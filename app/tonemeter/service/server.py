@@ -30,7 +30,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory()) if workers > 1 else None
         uvicorn.run(
-            partial(_worker, replace(settings, default_model=default, metrics_folder=folder)),
+            partial(_worker, replace(settings, default_model=default, shared_folder=folder)),
             factory=True,
             host=host,
             port=port,

@@ -14,4 +14,6 @@ class Settings(Struct, frozen=True):
     body_timeout: float = 30.0
     json_logs: bool = False
     access_log: bool = False
-    metrics_folder: str | None = None  # where workers share their counts
+    shared_folder: str | None = (
+        None  # where several workers keep their counts and last good bundles
+    )

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import Ridge
 
-from tonemeter.bundle import Kind, Reading
+from tonemeter.bundle import Reading
 from tonemeter.engine.jit import Array
 from tonemeter_training import learners, views
 from tonemeter_training.classifier import TextClassifier
@@ -23,7 +23,7 @@ from tonemeter_training.compiler import Compiler
 from tonemeter_training.members import enough_of
 from tonemeter_training.splits import folds
 from tonemeter_training.teacher import Priors, Ratings, read_words
-from tonemeter_training.vocabulary import Matrix, Vocabulary, spell, tokenized
+from tonemeter_training.vocabulary import Matrix, Vocabulary, tokenized
 
 READING = Reading(order=2, negation=True, contrast=True)
 LONG_TEXT = 16.0  # a row's sum, about the root of its number of features, from which it is long
@@ -53,15 +53,13 @@ class DistilledClassifier(TextClassifier):
     """
 
     ratings: Path | None = None
-    vectors: Path | None = None
     lexicons: tuple[Path, ...] = ()
     ignored: tuple[Path, ...] = ()
     alpha: float = 2.0
-    neutral_weight: float = 1.0
     max_features: int = 300_000
 
     def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
-        self.priors_ = Priors(self.vectors, self.lexicons)
+        self.priors_ = Priors(self.lexicons)
         listed = {word for path in self.ignored for word in read_words(path)}
         self.ignored_ = listed | {word + "'s" for word in listed}
 
@@ -74,8 +72,7 @@ class DistilledClassifier(TextClassifier):
             max_features=self.max_features,
             keep=lambda word: bool(_LATIN_OR_SYMBOL.fullmatch(word)),
         )
-        spellings = spell([*seen.words, *self.priors_.words, *sorted(listed)])
-        return Vocabulary.of(READING, spellings, seen.keys[seen.columns(Kind.BIGRAM, Kind.BIGRAM)])
+        return seen.with_words([*self.priors_.words, *sorted(listed)])
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         lessons = self._lessons(texts, labels)
@@ -164,7 +161,7 @@ class DistilledClassifier(TextClassifier):
         positive, neutral = expit(logits.T)
         shares = [
             (1 - neutral) * (1 - positive),
-            neutral * self.neutral_weight,
+            neutral,
             (1 - neutral) * positive,
         ]
         shares = shares if len(self.classes_) == 3 else shares[::2]

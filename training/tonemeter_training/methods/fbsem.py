@@ -12,12 +12,18 @@ from scipy import sparse
 from sklearn.metrics import log_loss
 from sklearn.multiclass import OneVsOneClassifier
 
-from tonemeter.bundle import Reading
 from tonemeter.engine.jit import Array
 from tonemeter_training import grid_search, learners, views
 from tonemeter_training.classifier import TextClassifier
 from tonemeter_training.compiler import Compiler
-from tonemeter_training.feature_sets import WORD2VEC, feature_sets
+from tonemeter_training.feature_sets import (
+    DIMENSIONS,
+    FEATURE_SETS,
+    MAX_WORDS,
+    WORD2VEC,
+    feature_set,
+    unigrams,
+)
 from tonemeter_training.learners import Learner
 from tonemeter_training.members import Family, calibrate, enough_of
 from tonemeter_training.splits import Split, folds
@@ -30,20 +36,24 @@ SVM_PENALTIES = (0.01, 0.04, 0.16)
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class FBSEMClassifier(TextClassifier):
-    """With `grid_search`, members and the SVM are tuned as in the paper; else the SVM out of fold."""
+    """`grid_search` tunes every model as the paper does; else the SVM alone, out of fold."""
 
-    max_features: int = 30_000
-    dimensions: int = 100
+    max_features: int = MAX_WORDS
+    dimensions: int = DIMENSIONS
     hidden: int = 16
     grid_search: bool = False
     balanced: bool = False
 
     def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
-        return Vocabulary.learn(texts, Reading(), max_features=self.max_features)
+        return unigrams(texts, self.max_features)
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         workshop = self._workshop
-        self.views_ = feature_sets(workshop, self.vocabulary_, texts, counts, self.dimensions)
+        sets = [
+            (name, self.vocabulary_, texts, self.dimensions, workshop.seed) for name in FEATURE_SETS
+        ]
+        fitted = workshop.run("Feature sets", feature_set, sets, counts.nnz * len(sets))
+        self.views_ = dict(zip(FEATURE_SETS, fitted, strict=True))
         small = grid_search.small_split(texts, labels, workshop.seed) if self.grid_search else None
         families = [self._family(name, counts, labels, small) for name in self.views_]
         halves = folds(texts, labels, MEMBER_FOLDS, workshop.seed)

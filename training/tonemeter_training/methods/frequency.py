@@ -65,7 +65,7 @@ class FrequencyClassifier(TextClassifier):
             np.array([stemmer.stem(words[place]) for place in kept], object), return_inverse=True
         )
         to_stems = Matrix((np.ones(len(kept)), (kept, columns)), shape=(len(words), len(stems)))
-        return StemCounts(stems.tolist(), views.of_words(self.vocabulary_, to_stems, "none"))
+        return StemCounts(stems.tolist(), views.of_words(self.vocabulary_, to_stems, norm="none"))
 
     def sums(self, texts: list[str]) -> Array:
         """Each text's features: for each label, the summed counts of its stems."""

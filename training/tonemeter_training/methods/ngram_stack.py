@@ -1,7 +1,7 @@
-"""Linear members on three views of a text, stacked by logistic regression on their margins.
+"""Linear members on several views of a text, stacked by logistic regression on their margins.
 
-Each view has a firmly and a lightly penalised SVM. The stack weighs the two, which tunes the
-penalty to the data with no search.
+Each view of n-grams has a firmly and a lightly penalised SVM. The stack weighs the two, which
+tunes the penalty to the data with no search.
 """
 
 from dataclasses import dataclass
@@ -18,19 +18,26 @@ from tonemeter_training.classifier import TextClassifier
 from tonemeter_training.compiler import Compiler
 from tonemeter_training.learners import svm
 from tonemeter_training.members import Family, calibrate
+from tonemeter_training.teacher import opinionated_words, word_opinions
 from tonemeter_training.vocabulary import Matrix, Vocabulary
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NgramStackClassifier(TextClassifier):
-    """Word 1-3-grams and character 2-5-grams. `balanced` weighs the classes equally."""
+    """Word 1-3-grams and character 2-5-grams. `balanced` weighs the classes equally.
+
+    With `english`, a further member reads built-in, model-labelled opinions of English words,
+    which helps most on small sets and new subjects.
+    """
 
     max_features: int = 1_000_000
     balanced: bool = False
+    english: bool = True
 
     def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
         reading = Reading(order=3, negation=True, contrast=True, pieces=True)
-        return Vocabulary.learn(texts, reading, max_features=self.max_features)
+        seen = Vocabulary.learn(texts, reading, max_features=self.max_features)
+        return seen.with_words(opinionated_words()) if self.english else seen
 
     def _families(self) -> list[Family]:
         ngrams = partial(views.scaled, self.vocabulary_, views.NGRAMS)
@@ -43,11 +50,16 @@ class NgramStackClassifier(TextClassifier):
             }
 
         bayes = {"tfidf_nb": MultinomialNB(alpha=0.2)}
-        return [
+        families = [
             Family(ngrams("presence", "l2", views.naive_bayes), pair("nbsvm", 0.15, 2.0)),
             Family(ngrams("log", "l2", views.idf), pair("tfidf_svm", 0.15, 2.0) | bayes),
             Family(pieces, pair("char_svm", 0.1, 0.4)),
         ]
+        if self.english:
+            opinions = word_opinions(self.vocabulary_.words)
+            view = views.Fixed(views.of_words(self.vocabulary_, opinions, "log", "l2"))
+            families.append(Family(view, {"lexicon_svm": svm(0.1, self.balanced)}))
+        return families
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         self.members_, held_out = CalibratedMembers.fit(

@@ -1,0 +1,41 @@
+"""The benchmarks' texts, from a folder with `open/`, `papers/` and `unseen/` (docs/data.md)."""
+
+import random
+from functools import cache
+from pathlib import Path
+
+from tonemeter.files.labelled import Labelled, read_labelled
+
+# Nothing non-Latin is in the data, so English tweets are respelled in Cyrillic, letter for letter.
+_CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопщрстувшжыз")
+
+
+@cache
+def read(data: Path, name: str) -> Labelled:
+    return read_labelled(str(data / f"{name}.jsonl.gz"))
+
+
+def sets(data: Path, folder: str) -> list[Labelled]:
+    return [
+        read(data, f"{folder}/{p.name.split('.')[0]}") for p in sorted((data / folder).glob("*.gz"))
+    ]
+
+
+@cache
+def texts(data: Path, kind: str) -> list[str]:
+    """Texts that no shipped model or peer was trained on."""
+    if kind == "tweets":
+        return read(data, "papers/sentiment140_test").texts
+    if kind == "reviews":
+        return random.Random(0).sample(read(data, "papers/imdb_test").texts, 10_000)
+    if kind == "non-Latin":
+        return [text.lower().translate(_CYRILLIC) for text in texts(data, "tweets")]
+    assert kind == "100 kB"
+    reviews = texts(data, "reviews")
+    return [" ".join(reviews[start : start + 100])[:100_000] for start in range(0, 3200, 100)]
+
+
+def training_rows(data: Path) -> tuple[list[str], list[str]]:
+    """What the shipped models were trained on."""
+    sources = sets(data, "open")
+    return [t for s in sources for t in s.texts], [label for s in sources for label in s.labels]

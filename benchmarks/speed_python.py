@@ -1,0 +1,99 @@
+"""Speed in process."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import corpus
+import peers
+import tonemeter
+from accuracy import MODELS
+from harness import CORES, Rates, interleaved, on_cores, print_table
+
+SECONDS = 0.25
+ROUNDS = 5
+SLOW_PEERS_BATCH = {"tweets": 256, "reviews": 16}
+
+
+def rate(work: Callable[[Any], object], inputs: list[Any], size: int) -> Callable[[], float]:
+    """Times `work` on each of the inputs in turn, so that no cache holds the next one."""
+    work(inputs[0])
+    turns = cycle(inputs)
+
+    def run() -> float:
+        started, done = time.perf_counter(), 0
+        while (elapsed := time.perf_counter() - started) < SECONDS:
+            work(next(turns))
+            done += size
+        return done / elapsed
+
+    return run
+
+
+def race(works: dict[str, Callable[[Any], object]], texts: list[str], size: int) -> Rates:
+    batches = [texts[start : start + size] for start in range(0, len(texts) - size + 1, size)]
+    return interleaved({name: rate(work, batches, size) for name, work in works.items()}, ROUNDS)
+
+
+def run(data: Path) -> dict[str, Rates]:
+    models = {name: tonemeter.load(name) for name in MODELS}
+    fasttext, pipeline = peers.load_fasttext(), peers.load_pipeline()
+    ours = {name: model.predict_proba for name, model in models.items()}
+    fast = {"fastText": lambda texts: fasttext.predict(list(map(peers.prepare, texts)), k=3)}
+    sizes = {
+        "tweets": (1, 32, 256, 10_000),
+        "reviews": (1, 32, 256, 10_000),
+        "non-Latin": (10_000,),
+        "100 kB": (1, 32),
+    }
+    with on_cores(CORES[:1]):
+        rows = {}
+        for kind, size in ((k, size) for k in sizes for size in sizes[k]):
+            slow = (
+                {"scikit-learn": pipeline.predict_proba}
+                if (kind, size) != ("reviews", 10_000)
+                else {}
+            )
+            rows[f"{kind}, by {size:,}"] = race(ours | fast | slow, corpus.texts(data, kind), size)
+        print_table("`predict_proba`, texts a second", rows)
+
+        def each(**options: bool) -> dict[str, Callable[[Any], object]]:
+            return {name: partial(model.predict, **options) for name, model in models.items()}
+
+        single = {"fastText": lambda text: fasttext.predict(peers.prepare(text), k=3)}
+        calls = {
+            f"{kind}{title}": interleaved(
+                {name: rate(work, corpus.texts(data, kind), 1) for name, work in works.items()},
+                ROUNDS,
+            )
+            for kind in ("tweets", "reviews", "100 kB")
+            for title, works in [
+                ("", each() | single),
+                (", `explain`", each(explain=True)),
+                (", `sentences`", each(sentences=True)),
+            ]
+        }
+        print_table("`predict`, texts a second", calls)
+
+        slow = {"VADER": peers.vader_scorer(), "DistilBERT": peers.distilbert_scorer()}
+        others = {
+            kind: race({"general": ours["general"]} | slow, corpus.texts(data, kind), size)
+            for kind, size in SLOW_PEERS_BATCH.items()
+        }
+        print_table("Slower peers, texts a second", others, against=None)
+
+    scaling = {}
+    for name, kind in ((name, kind) for name in MODELS for kind in ("tweets", "reviews")):
+        texts = corpus.texts(data, kind) * (10 if kind == "tweets" else 1)
+        works = {
+            "one core": tonemeter.load(name, threads=1),
+            "two cores": tonemeter.load(name, threads=2),
+        }
+        scaling[f"{name}, {kind}"] = race(
+            {n: m.predict_proba for n, m in works.items()}, texts, len(texts)
+        )
+    print_table("Large batches, texts a second", scaling, against="one core")
+    return {"tweets": others["tweets"] | rows["tweets, by 256"]}

@@ -1,0 +1,21 @@
+import os
+import subprocess
+import sys
+
+from support import FIXTURES
+
+WORST_CASES = """
+import sys, tonemeter
+model = tonemeter.load(sys.argv[1])
+units = ["a ", "q", "!?", "ΐ", "ΐΐΐΐ ", "wont ", "^^", "<", "&", "&#", "😀", "很"]
+units += ["zq" * 16 + " ", "but "]
+texts = [unit * times for unit in units for times in (1, 2, 40, 3000)]
+alone = [model.predict(text, explain=True) for text in texts]
+assert alone == model.predict_batch(texts, explain=True)
+"""
+
+
+def test_the_densest_texts_stay_within_the_kernels_arrays(tmp_path):
+    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", WORST_CASES, FIXTURES / "ngram-stack"]
+    assert subprocess.run(command, env=checked).returncode == 0

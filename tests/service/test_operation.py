@@ -1,0 +1,122 @@
+"""Swaps, workers, overload, keys, logs and shutdown, on real server processes."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+import tonemeter
+from support import FIXTURES, eventually, run, serving
+from tonemeter.client import Client
+from tonemeter.errors import OverloadedError
+
+OTHER = FIXTURES / "fbsem"
+
+
+def test_bundles_are_added_replaced_broken_and_removed_while_serving(bundle):
+    with serving("--models", bundle.parent) as server:
+        added = shutil.copytree(OTHER, bundle.with_name("added"))
+        eventually(lambda: server.predict(model="added").is_success)
+        shutil.rmtree(added)
+        eventually(lambda: server.predict(model="added").status_code == 404)
+
+        before = server.predict().json()
+        next(bundle.glob("*.safetensors")).write_bytes(b"cut short")
+        [broken] = eventually(lambda: server.http.get("/models").json()["broken"])
+        assert "truncated" in broken["error"]
+        assert broken["error"] in server.log.read_text()
+        assert server.predict().json() == before
+
+        shutil.copytree(OTHER, bundle, dirs_exist_ok=True)
+        eventually(lambda: server.predict().json()["version"] == tonemeter.load(OTHER).version)
+        assert server.http.get("/models").json()["broken"] == []
+
+
+def test_killed_workers_are_replaced_and_keep_a_removed_default_and_their_counts(bundle):
+    with serving("--models", bundle.parent, "--workers", 2) as server:
+
+        def counted():
+            families = text_string_to_metric_families(server.http.get("/metrics").text)
+            return sum(s.value for f in families if f.name == "tonemeter_texts" for s in f.samples)
+
+        eventually(lambda: server.log.read_text().count("startup complete") == 2)
+        with ThreadPoolExecutor(8) as pool:
+            [version] = {a.json()["version"] for a in pool.map(server.predict, ["Good"] * 200)}
+        eventually(lambda: {counted() for _ in range(30)} == {200})
+        shutil.rmtree(bundle)
+        for child in psutil.Process(server.process.pid).children():
+            if "spawn_main" in " ".join(child.cmdline()):
+                child.kill()
+        eventually(lambda: server.log.read_text().count("startup complete") == 4)
+        assert counted() == 200
+        assert server.predict().json()["version"] == version
+
+
+def test_serve_says_why_it_has_nothing_to_serve(bundle):
+    shutil.copytree(OTHER, bundle.with_name("second"))
+    assert "--default-model" in run("serve", "--models", bundle.parent, ok=False).stderr
+    for arrays in bundle.parent.glob("*/*.safetensors"):
+        arrays.write_bytes(b"")
+    assert "truncated" in run("serve", "--models", bundle.parent, ok=False).stderr
+
+
+def test_a_full_queue_refuses_heavy_work_only_and_a_stalled_client_is_dropped():
+    heavy = "good " * 20_000
+    with (
+        serving("--queue-size", 1, "--body-timeout", 3) as server,
+        Client(server.url, retries=0) as hasty,
+        Client(server.url, retries=8) as patient,
+        server.begin_upload(b" " * 100_000, 200_000) as stalled,
+    ):
+        assert server.predict().is_success
+        assert server.predict(heavy).headers["Retry-After"] == "1"
+        with pytest.raises(OverloadedError):
+            hasty.predict(heavy)
+        assert patient.predict(heavy).sentiment == "positive"
+        assert b"".join(iter(lambda: stalled.recv(4096), b"")).startswith(b"HTTP/1.1 408")
+
+
+def test_sigterm_finishes_the_request_in_flight():
+    with serving() as server, server.begin_upload(b'{"text": ', 16) as connection:
+        assert server.predict().is_success
+        server.process.terminate()
+        eventually(lambda: "Waiting for connections" in server.log.read_text())
+        connection.sendall(b'"Good"}')
+        assert connection.recv(4096).startswith(b"HTTP/1.1 200")
+        server.process.wait(30)
+
+
+def test_key_cors_and_logs():
+    site = "https://site.example"
+    variables = {
+        "TONEMETER_API_KEY": "sesame",
+        "TONEMETER_CORS_ORIGINS": site,
+        "TONEMETER_JSON_LOGS": "1",
+    }
+    with serving("--access-log", **variables) as server:
+        for path in ("/", "/docs", "/openapi.json", "/health/live", "/static/playground.js"):
+            assert server.http.get(path).is_success
+        for key in ("", "Bearer wrong", "Basic sesame", b"Bearer \xff"):
+            server.http.headers = {"Authorization": key}
+            assert server.predict().json()["code"] == "unauthorized"
+            assert server.http.get("/metrics").status_code == 401
+        asking = {"Origin": site, "Access-Control-Request-Method": "POST"}
+        assert (
+            server.http.options("/predict", headers=asking).headers["access-control-allow-origin"]
+            == site
+        )
+        server.http.headers = {"Authorization": "Bearer sesame"}
+        assert server.predict("private words").is_success
+        for path in ("/private", "/models/private?private"):
+            assert server.http.get(path).status_code == 404
+        metrics, log = server.http.get("/metrics").text, server.log.read_text()
+    assert 'tonemeter_requests_total{route="/predict",status="200"} 1.0' in metrics
+    assert 'tonemeter_request_duration_seconds_count{route="/predict"} 1.0' in metrics
+    assert ("/predict", 200) in [
+        (e.get("route"), e.get("status")) for e in map(json.loads, log.splitlines())
+    ]
+    assert "private" not in log + metrics
+    assert "sesame" not in log

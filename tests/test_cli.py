@@ -1,0 +1,94 @@
+import json
+
+import pytest
+import typer
+
+import tonemeter
+from support import FIXTURES, REVIEWS, run
+from tonemeter.cli.predicting import coloured
+
+
+def test_train_prints_what_the_card_holds_and_the_bundle_is_usable(tmp_path):
+    (tmp_path / "recipe.toml").write_text('method = "lr-svm"\n[settings]\nngrams = "unigram"\n')
+    printed = run(
+        "train", REVIEWS, "--recipe=recipe.toml", "--out=m/mine", "--seed=5", cwd=tmp_path
+    ).stdout
+    card = tonemeter.load(tmp_path / "m/mine").card
+    assert card.recipe == {"method": "lr-svm", "seed": 5, "settings": {"ngrams": "unigram"}}
+    for metrics in (card.metrics, card.member_metrics["lr"], card.member_metrics["svm"]):
+        assert f"{100 * metrics.accuracy:.1f}" in printed
+    assert (
+        json.loads(run("models", "--models=m", "--json", cwd=tmp_path).stdout)["default"] == "mine"
+    )
+
+
+@pytest.mark.parametrize(("negatives", "cause"), [(0, "negative has 0"), (3, "negative has 3")])
+def test_too_little_data_is_refused_and_nothing_is_written(tmp_path, negatives, cause):
+    rows = [f"good {n},positive" for n in range(12)] + [
+        f"bad {n},negative" for n in range(negatives)
+    ]
+    data = "\n".join(["text,label", *rows])
+    message = run("train", "-", "--out", tmp_path / "m", input=data, ok=False).stderr
+    assert "at least 10" in message
+    assert cause in message
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("recipe", "cause"),
+    [
+        ("metod = 1", "metod"),
+        ("[settings]\nhiden = 1", "no setting hiden"),
+        ('[settings]\nbalanced = "x"', "balanced"),
+    ],
+)
+def test_a_wrong_recipe_is_refused(tmp_path, recipe, cause):
+    (tmp_path / "r.toml").write_text(recipe)
+    assert (
+        cause in run("train", REVIEWS, "--recipe=r.toml", "--out=m", cwd=tmp_path, ok=False).stderr
+    )
+
+
+def test_evaluate_counts_abstentions_and_leaves_neutral_out_for_two_classes():
+    data = "text,label\ngreat and lovely,pos\nqzxv,neg\nthe table,neutral\n"
+    done = run("evaluate", FIXTURES / "lr-svm", "-", "--json", input=data)
+    report = json.loads(done.stdout)
+    assert (report["rows"], report["accuracy"], report["abstentions"]) == (2, 0.5, 1)
+    assert "1 neutral rows are left out" in done.stderr
+
+
+def test_predict_takes_arguments_or_lines(general):
+    assert (
+        json.loads(run("predict", "Not bad", "--json").stdout)["score"]
+        == general.predict("Not bad").score
+    )
+    lines = run("predict", input="Lovely\x1b[2J\nAwful\n").stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["positive", "negative"]
+    assert "\x1b" not in lines[0]
+
+
+def test_words_are_coloured_by_their_weight(general):
+    line = coloured(
+        "Lovely view, rude staff", general.predict("Lovely view, rude staff", explain=True)
+    )
+    assert typer.style("Lovely", "green", bold=True) in line
+    assert typer.style("rude", "red", bold=True) in line
+
+
+def test_several_inputs_become_one_output(tmp_path):
+    run("predict", "--input", REVIEWS, REVIEWS, "--output", tmp_path / "out.jsonl")
+    assert len((tmp_path / "out.jsonl").read_text("utf-8").splitlines()) == 480
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["predict", "x", "--model=nope"], "general"),
+        (["inspect", "nope.csv"], "nope.csv: No such file"),
+        (["predict", "--input", REVIEWS], "--output"),
+        (["compare", REVIEWS, "--methods=rf:nope"], "uni_tfidf"),
+        (["serve", "--models=nope"], "does not exist"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, cause):
+    assert cause in run(*arguments, ok=False).stderr

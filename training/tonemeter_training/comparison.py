@@ -1,0 +1,213 @@
+"""Comparing candidates over folds, in parallel, and resuming if interrupted."""
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import joblib
+import msgspec
+import numpy as np
+from tqdm import tqdm
+
+from tonemeter import __version__
+from tonemeter.bundle import Bundle, read_bundle, write_bundle
+from tonemeter.engine.jit import Array
+from tonemeter.model import Model
+from tonemeter.prediction import Label
+from tonemeter_training.candidates import Candidate
+from tonemeter_training.evaluation import take
+from tonemeter_training.metrics import Outcome, Scores, mcnemar, z_test
+from tonemeter_training.splits import Split
+from tonemeter_training.trials import Fold, Trial, run_trials
+
+SIGNIFICANT = 0.05
+_TIMED_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A candidate's results over all test rows. `model` is the first fold's, if servable."""
+
+    name: str
+    outcome: Outcome
+    members: dict[str, Outcome]
+    scores: Scores
+    fold_accuracies: list[float]
+    z_test: float
+    mcnemar: float
+    model: Model | None
+    texts_per_second: float | None
+    size_bytes: int | None
+
+    @property
+    def deviation(self) -> float | None:
+        return float(np.std(self.fold_accuracies, ddof=1)) if self.fold_accuracies[1:] else None
+
+    def summary(self) -> dict[str, Any]:
+        members = {name: float(member.is_right.mean()) for name, member in self.members.items()}
+        either = np.any([member.is_right for member in self.members.values()], axis=0)
+        return {
+            "method": self.name,
+            **msgspec.structs.asdict(self.scores),
+            "accuracy_deviation": self.deviation,
+            "fold_accuracies": self.fold_accuracies,
+            "z_test_p": self.z_test,
+            "mcnemar_p": self.mcnemar,
+            "member_accuracies": members,
+            "any_member_right": float(either.mean()) if members else None,
+            "texts_per_second": self.texts_per_second,
+            "size_bytes": self.size_bytes,
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    labels: tuple[Label, ...]
+    texts: list[str]  # the test rows of every fold, in the order of each outcome
+    candidates: Mapping[str, Candidate]
+    first_fold: Fold
+    folds: int
+    ranking: list[Standing]
+    resumed: int
+
+    @property
+    def choice(self) -> Standing | None:
+        """The most accurate candidate that can be served."""
+        return next((standing for standing in self.ranking if standing.model), None)
+
+    def advice(self) -> str:
+        if not (choice := self.choice):
+            return "These are all baselines, which cannot be served."
+        close = [
+            other.name
+            for other in self.ranking
+            if other.model
+            and other is not choice
+            and mcnemar(choice.outcome, other.outcome) > SIGNIFICANT
+        ]
+        ties = f" Its lead over {', '.join(close)} could be chance." if close else ""
+        accuracy = f"it is right on {choice.scores.accuracy:.1%} of rows"
+        return f"Train with --method {choice.name}: {accuracy}.{ties}"
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "rows": len(self.texts),
+            "folds": self.folds,
+            "labels": self.labels,
+            "best": self.choice.name if self.choice else None,
+            "methods": [standing.summary() for standing in self.ranking],
+        }
+
+
+class _Journal:
+    """Finished trials, kept in the user's cache under a hash of their inputs until the run ends."""
+
+    def __init__(self, *inputs: Any) -> None:
+        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        self.folder: Path = home / "tonemeter" / "compare" / joblib.hash((__version__, inputs))
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+
+    def _place(self, fold: int, name: str) -> Path:
+        return self.folder / f"{fold}-{name.replace(':', '-')}.npz"
+
+    def has(self, fold: int, name: str) -> bool:
+        return self._place(fold, name).exists()
+
+    def add(self, fold: int, name: str, trial: Trial, bundle: Bundle | None) -> None:
+        if bundle:
+            write_bundle(bundle, self.folder / name)
+        trial.save(self._place(fold, name))
+
+    def trial(self, fold: int, name: str) -> Trial:
+        return Trial.load(self._place(fold, name))
+
+    def bundle(self, name: str) -> Bundle | None:
+        return read_bundle(self.folder / name) if (self.folder / name).exists() else None
+
+
+def compare(
+    texts: list[str],
+    labels: Array,
+    candidates: Mapping[str, Candidate],
+    splits: Sequence[Split],
+    jobs: int | None = None,
+    on_dask: bool = False,
+    progress: bool = False,
+) -> Comparison:
+    """Rank candidates by accuracy. With `on_dask`, folds go to the current Dask client."""
+    journal = _Journal("\0".join(texts), labels, splits, candidates)
+    folds = [Fold(take(texts, train), labels[train], take(texts, test)) for train, test in splits]
+    left = {
+        number: {name: c for name, c in candidates.items() if not journal.has(number, name)}
+        for number in range(len(folds))
+    }
+    calls = [joblib.delayed(_run)(n, folds[n], names) for n, names in left.items() if names]
+    with joblib.parallel_config("dask" if on_dask else "loky"):
+        workers = -1 if on_dask else jobs if len(calls) > 1 else 1
+        finished = joblib.Parallel(workers, return_as="generator_unordered")(calls)
+        for number, results in tqdm(
+            finished, "Folds", len(calls), leave=False, disable=not progress
+        ):
+            for name, result in results.items():
+                journal.add(number, name, *result)
+    classes, places = np.unique(labels, return_inverse=True)
+    truths = [places[test] for _, test in splits]
+    ranking = _rank(journal, list(candidates), truths, folds[0].test)
+    shutil.rmtree(journal.folder, ignore_errors=True)
+    tested = [text for fold in folds for text in fold.test]
+    resumed = len(folds) * len(candidates) - sum(map(len, left.values()))
+    return Comparison(
+        tuple(classes.tolist()), tested, candidates, folds[0], len(folds), ranking, resumed
+    )
+
+
+def _run(number: int, fold: Fold, candidates: Mapping[str, Candidate]) -> tuple[int, Any]:
+    return number, run_trials(fold, candidates, with_bundles=number == 0)
+
+
+def _rank(
+    journal: _Journal, names: list[str], truths: list[Array], sample: list[str]
+) -> list[Standing]:
+    truth, ends = np.concatenate(truths), np.cumsum([len(part) for part in truths])
+    trials = {n: Trial.joined([journal.trial(f, n) for f in range(len(truths))]) for n in names}
+    outcomes = {n: Outcome.of(truth, t.probabilities, t.abstained) for n, t in trials.items()}
+    names = sorted(names, key=lambda name: -outcomes[name].is_right.mean())
+
+    def standing(name: str) -> Standing:
+        trial, outcome, best, bundle = (
+            trials[name],
+            outcomes[name],
+            outcomes[names[0]],
+            journal.bundle(name),
+        )
+        model = Model(bundle, name, threads=1) if bundle else None
+        return Standing(
+            name,
+            outcome,
+            {
+                member: Outcome.of(truth, shares, trial.abstained)
+                for member, shares in trial.members.items()
+            },
+            outcome.scores(),
+            [float(part.mean()) for part in np.split(outcome.is_right, ends[:-1])],
+            z_test(best, outcome),
+            mcnemar(best, outcome),
+            model,
+            _speed(model, sample) if model else None,
+            sum(array.nbytes for array in bundle.arrays.values()) if bundle else None,
+        )
+
+    return list(map(standing, names))
+
+
+def _speed(model: Model, texts: list[str]) -> float:
+    """Texts a second on one core, timed once the folds have stopped running."""
+    model.predict_proba(texts)
+    started, scored = perf_counter(), 0
+    while (elapsed := perf_counter() - started) < _TIMED_SECONDS or not scored:
+        scored += len(model.predict_proba(texts))
+    return scored / elapsed

@@ -1,0 +1,77 @@
+"""The frequency paper's word-count table and its two scatter plots."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tonemeter.engine.jit import Array
+from tonemeter.errors import DataError
+from tonemeter_training.evaluation import take
+from tonemeter_training.learners import first_layer
+from tonemeter_training.report.charts import COLOURS, GUIDE, Chart, blank, finish
+from tonemeter_training.splits import require_enough
+
+STEMS_LISTED = 12
+STEMS_PLOTTED = 400
+TEXTS_PLOTTED = 1000
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    stems: list[tuple[str, int, int]]  # each with its positive and negative count
+    charts: list[Chart]
+
+
+def frequencies(estimator: Any, texts: list[str], labels: Array) -> Frequencies | None:
+    """Fit a frequency method on the positive and negative rows, if they are enough, and draw it."""
+    polar = np.flatnonzero(labels != "neutral")
+    texts, labels = take(texts, polar), labels[polar]
+    try:
+        require_enough(texts, labels)
+    except DataError:
+        return None
+    estimator.fit(texts, labels)
+    stems, table = estimator.stem_counts_.stems, estimator.table_
+    common = np.argsort(-table.sum(axis=1), kind="stable")[:STEMS_PLOTTED]
+    listed = [(stems[at], int(table[at, 1]), int(table[at, 0])) for at in common[:STEMS_LISTED]]
+    words = _words([stems[at] for at in common], table[common])
+    return Frequencies(listed, [words, _texts(estimator, texts, labels)])
+
+
+def _words(stems: list[str], counts: Array) -> Chart:
+    axes = blank("Count in positive texts, plus 1", "Count in negative texts, plus 1", 4)
+    negative, positive = counts.T + 1
+    axes.loglog(positive, negative, ".", color="#94a3b8", markersize=4)
+    axes.axline((1, 1), (10, 10), **GUIDE)
+    leaning = np.argsort(np.log(positive / negative))
+    for at in {*leaning[:4], *leaning[-4:]}:
+        colour = COLOURS["positive" if positive[at] > negative[at] else "negative"]
+        axes.text(
+            positive[at], negative[at], stems[at][:15], color=colour, size=9, parse_math=False
+        )
+    return finish("Stems", axes)
+
+
+def _texts(estimator: Any, texts: list[str], labels: Array) -> Chart:
+    axes = blank("Sum of positive counts", "Sum of negative counts", 4)
+    sums = estimator.sums(texts)
+    shown = slice(None, None, len(texts) // TEXTS_PLOTTED + 1)
+    for label in estimator.classes_:
+        negative, positive = sums[shown][labels[shown] == label].T
+        axes.plot(
+            positive, negative, ".", markersize=3, alpha=0.6, color=COLOURS[label], label=label
+        )
+    [member] = estimator.members_.members.values()
+    [calibration] = estimator.members_.calibrations.values()
+    (weights, bias), (slope, offset) = first_layer(member.learner), first_layer(calibration)
+    # The line is where the calibrated margin is zero; the learner sees the sums over their spread.
+    down, across = weights.ravel() / (sums.std() or 1.0)
+    if down:
+        height = -(bias.item() + offset.item() / slope.item()) / down
+        axes.autoscale_view()
+        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+        axes.axline(
+            (0, height), slope=-across / down, color="#0f172a", linewidth=1, label="decision"
+        )
+    return finish("Texts", axes)
