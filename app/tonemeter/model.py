@@ -20,6 +20,7 @@ from tonemeter.sentences import sentence_spans
 
 CLEAR_SCORE = 0.5  # a sentence beyond this is clearly positive or negative
 CHUNK_CHARACTERS = 200_000  # about this much is packed at a time, so that it stays in the cache
+_FEW_TEXTS = 16
 
 
 def available_cores() -> int:
@@ -122,18 +123,17 @@ class Model:
     def _score(self, texts: Sequence[Any], width: int) -> Array:
         answers = np.empty((len(texts), width))
         size = _chunk_size(texts)
+        if len(texts) <= size:
+            score_texts(*pack(texts), self._reader, self._plan, answers)
+            return answers
 
         def score(start: int) -> None:
             chunk = slice(start, start + size)
             score_texts(*pack(texts[chunk]), self._reader, self._plan, answers[chunk])
 
-        starts = range(0, len(texts), size)
-        threads = min(self.threads or available_cores(), len(starts)) if len(starts) > 1 else 1
-        if threads > 1:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(score, starts))
-        else:
-            list(map(score, starts))
+        starts, threads = range(0, len(texts), size), self.threads or available_cores()
+        with ThreadPoolExecutor(threads) as pool:
+            list((pool.map if threads > 1 else map)(score, starts))
         return answers
 
     def _prediction(self, row: list[float], name: str | None, version: str | None) -> Prediction:
@@ -181,6 +181,8 @@ def _three_shares(row: list[float], at: int) -> Probabilities:
 
 
 def _chunk_size(texts: Sequence[Any]) -> int:
+    if len(texts) <= _FEW_TEXTS:
+        return _FEW_TEXTS
     sample = texts[:: len(texts) // 8 + 1]
     characters = sum(len(text) for text in sample if isinstance(text, str))
     return 1 + CHUNK_CHARACTERS * len(sample) // (characters + 16 * len(sample) + 1)

@@ -54,6 +54,7 @@ SAVED = {
     "french.csv": table(("Review", "Sentiment"), delimiter=";").encode("cp1252"),
     "bars.csv": table(delimiter="|"),
     "titled.csv": "Feedback export, May\n\n" + table() + "\n,\n",
+    "summed.csv": table(rows=[*coded(0, "1e+00"), ("Total", 3)]),
     "hinted.csv": "sep=;\n" + table(delimiter=";"),
     "headless.csv": table(None, [(at, label, text) for at, (text, label) in enumerate(ROWS, 70)]),
     "foreign.csv": table(("Kommentar", "Stimmung")),
@@ -104,6 +105,11 @@ def test_a_folder_or_a_file_for_each_class(tmp_path, names):
         ("Good, really", "positive"),
         ("Bad, really", "negative"),
     }
+
+
+def test_a_space_after_each_separator_is_not_text(read):
+    content = 'id, text, label\n1, Fine, pos\n2, "Poor, really", neg\n3, Good, pos\n4, Bad, neg\n'
+    assert read("rows.csv", content).texts == ["Fine", "Poor, really", "Good", "Bad"]
 
 
 def test_fasttext_lines_and_the_labels_option(read):

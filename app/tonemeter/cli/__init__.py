@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it runs, so `--help` is instant."""
 
+import io
 import os
 import sys
 
@@ -30,6 +31,9 @@ for command in (
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app()
     except TonemeterError as error:

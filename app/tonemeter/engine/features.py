@@ -46,6 +46,7 @@ _CUE_LISTS = NEGATORS, SHIFTERS, LIMITERS, CONCESSIONS, CONTRASTS
 _NEGATOR, _SHIFTER, _LIMITER, _CONCESSION, _CONTRAST, _NO_CUE = range(6)
 _CUE_INDEX = index_spellings(word for words in _CUE_LISTS for word in words)
 _CUES = np.array([cue for cue, words in enumerate(_CUE_LISTS) for _ in words])
+_UNSEEN = np.iinfo(np.int32).max
 _EDGE = ord(" ")
 
 
@@ -199,7 +200,7 @@ def sight_pieces(sheet: Sheet, number: int, total: int) -> int:
 def _tally_size(sightings: int) -> int:
     """A power of two: sparse while that fits the cache, as collisions cost more than clearing."""
     size = 64
-    while size < 2 * sightings or size < min(8 * sightings, 8192):
+    while size < 2 * sightings or size < min(16 * sightings, 4096):
         size *= 2
     return size
 
@@ -210,20 +211,20 @@ def _tally(reader: Reader, sheet: Sheet, start: int, stop: int, known: int) -> i
     features, seen, total = sheet.features, sheet.seen, known
     mask = _tally_size(stop - start) - 1
     for at in range(mask + 1):
-        seen[at] = MISSING
+        seen[at] = _UNSEEN
     for number in range(start, stop):
         sighting = sheet.sightings[np.uint64(number)]
         key = sighting.key
         prefetch(reader.slots, home(reader.slots, key))
+        # The key is put in the next free feature, and then found there unless it is an old one.
+        features[np.uint64(total)].key, features[np.uint64(total)].count = key, 0.0
         at = mix(key, 0, reader.salt) >> HOME_SHIFT & mask
-        while seen[at] != MISSING and features[np.uint32(seen[at])].key != key:
+        while features[np.uint32(min(seen[at], total))].key != key:
             at = (at + 1) & mask
-        if seen[at] == MISSING:
-            seen[at] = total
-            features[np.uint64(total)].key, features[np.uint64(total)].count = key, 0.0
-            total += 1
-        sighting.feature = seen[at]
-        features[np.uint32(seen[at])].count += sighting.weight
+        found = min(seen[at], total)
+        seen[at], sighting.feature = found, found
+        features[np.uint32(found)].count += sighting.weight
+        total += found == total
     for number in range(known, total):
         feature = features[np.uint64(number)]
         feature.row = find(reader.slots, feature.key)

@@ -48,10 +48,9 @@ def find(slots: Array, key: int) -> int:
     at = home(slots, key)
     while True:
         slot: int = slots[np.uint64(at)]
-        if slot >> NUMBER_BITS == key & CHECK_MASK:
-            return slot & (MAX_KEYS - 1)
-        if slot == MISSING:
-            return MISSING
+        # One branch for a hit and a miss alike, as the processor cannot guess which it will be.
+        if min(np.uint64((slot >> NUMBER_BITS) ^ (key & CHECK_MASK)), np.uint64(~slot)) == 0:
+            return slot & (MAX_KEYS - 1) | slot >> 63
         at = (at + 1) & (len(slots) - 1)
 
 
@@ -75,7 +74,7 @@ def _fill(keys: Array, slots: Array) -> None:
 
 def index_keys(keys: Array) -> Array:
     """A table that numbers distinct keys in the order given."""
-    slots = _empty(len(keys), room=2)
+    slots = _empty(len(keys), room=3)
     _fill(keys, slots)
     return slots
 

@@ -81,6 +81,16 @@ def add_scaled(_: Any, total: Any, lanes: Any, factor: Any) -> Any:
 
 
 @intrinsic
+def at_least(_: Any, lanes: Any, floors: Any) -> Any:
+    """`maximum(lanes, floors)`"""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return _lanes(_lanes, _lanes), emit
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to fetch `array[at]` into the cache."""
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from tonemeter.engine import plan as layout
 from tonemeter.engine.features import Reader, blank_sheet, featurize
-from tonemeter.engine.jit import Array, allocator, inline, kernel
-from tonemeter.engine.lanes import CACHE_LINE, LANES, add_scaled, load, prefetch, store
+from tonemeter.engine.jit import Array, allocator, hot_kernel, inline, step
+from tonemeter.engine.lanes import CACHE_LINE, LANES, add_scaled, at_least, load, prefetch, store
 from tonemeter.engine.plan import Plan
 
 SCORE, CONFIDENCE, CHOICE, FEW_KNOWN, PROBABILITIES = range(5)
@@ -23,6 +23,22 @@ PRECISION = 1e6  # answers are rounded here, so that every interface gives the s
 _TERM = np.dtype([("start", "i8"), ("factor", "f4")], align=True)
 _ZERO, _ONE = np.float32(0), np.float32(1)
 _NO_MASS = np.float32(1e-12)
+
+
+@step
+def _worth(count: Any, weighting: int) -> Any:
+    if weighting == layout.PRESENCE:
+        return min(count, _ONE)
+    if weighting == layout.LOG and count > _ONE:
+        return _ONE + np.float32(math.log(count))
+    return count
+
+
+_TABULATED = 64
+_COUNTS = np.arange(2 * _TABULATED, dtype=np.float32) / 2
+_WORTHS = np.array(
+    [[_worth(count, how) for count in _COUNTS] for how in layout.WEIGHTINGS.values()]
+)
 
 
 class Sums(NamedTuple):
@@ -40,7 +56,7 @@ def blank_sums(plan: Plan, features: int) -> Sums:
     return Sums(rows, masses, np.empty(plan.values, np.float32), np.empty(features + 1, _TERM))
 
 
-@kernel
+@hot_kernel
 def score_texts(
     data: bytes, count: int, longest: int, reader: Reader, plan: Plan, answers: Array
 ) -> None:
@@ -69,12 +85,10 @@ def _score_each(
 
 @inline
 def weigh(count: Any, weighting: int) -> Any:
-    """What a feature's count is worth. A count under 1 comes from a conceded clause."""
-    if weighting == layout.PRESENCE:
-        return min(count, _ONE)
-    if weighting == layout.LOG and count > _ONE:
-        return _ONE + math.log(count)
-    return count
+    """What a feature's count is worth. Counts go by halves, as conceded words count a half."""
+    if count < _TABULATED:
+        return _WORTHS[np.uint64(weighting), np.uint64(np.int32(count + count))]
+    return _worth(count, weighting)
 
 
 @inline
@@ -88,15 +102,15 @@ def add_rows(plan: Plan, features: Array, count: int, sign: Any, sums: Sums) -> 
             row = features[at].row - first
             term = sums.terms[np.uint64(terms)]
             term.start, term.factor = start + row * stride, features[at].count
-            terms += bool(np.uint64(row) < np.uint64(rows))  # no branch: unknown rows are negative
+            terms += bool(np.uint64(row) < np.uint64(rows))  # a branch here would be guesswork
+        for line in range(0, width, CACHE_LINE):
+            for at in range(terms):
+                prefetch(plan.numbers, sums.terms[at].start + line)
         mass, squared = _ZERO, block.norm == layout.L2
         for at in range(terms):
             term = sums.terms[at]
-            for line in range(CACHE_LINE, width, CACHE_LINE):
-                prefetch(plan.numbers, term.start + line)
-            value = weigh(term.factor, weighting)
-            term.factor = sign * value
-            value *= plan.numbers[np.uint64(term.start)]
+            worth = weigh(term.factor, weighting)
+            value, term.factor = worth * plan.numbers[np.uint64(term.start)], sign * worth
             mass += value * value if squared else value
         sums.masses[number] += sign * mass
         for lane in range(0, width, LANES):
@@ -116,9 +130,8 @@ def run_head(plan: Plan, sums: Sums) -> None:
         factor = _ONE if block.norm == layout.NO_NORM else _ONE / norm if mass > _NO_MASS else _ZERO
         for at in range(block.at, block.at + block.width, LANES):
             bias = load(plan.numbers, plan.biases + at)
-            store(sums.values, at, add_scaled(bias, load(sums.rows, at), factor))
-    for at in range(plan.columns):
-        sums.values[at] = max(sums.values[at], plan.numbers[np.uint64(plan.floors + at)])
+            value = add_scaled(bias, load(sums.rows, at), factor)
+            store(sums.values, at, at_least(value, load(plan.numbers, plan.floors + at)))
     for number in range(len(plan.layers)):
         layer = plan.layers[number]
         if layer.is_rule:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tonemeter.engine import alphabet as abc
 from tonemeter.engine.alphabet import TERMINATOR, kind_of, length_of, read, value_of
-from tonemeter.engine.index import MISSING, SEED, find, hash_of, index_spellings, mix
+from tonemeter.engine.index import MISSING, SEED, find, index_spellings, mix
 from tonemeter.engine.jit import Array, allocator, inline, step
 from tonemeter.engine.spellings import CONTRACTIONS, EMOTICONS
 
@@ -41,13 +41,14 @@ _REWRITTEN = [*CONTRACTIONS.values(), *EMOTICONS.values(), "not", "!", "!!", "?"
 _SPELLINGS = np.array([[*map(ord, spelling.ljust(8, "\0"))] for spelling in _REWRITTEN], np.int32)
 _NOT, _EXCLAMATION, _QUESTION, _ELLIPSIS = map(_REWRITTEN.index, ("not", "!", "?", "…"))
 _FIRST_EMOTICON = len(CONTRACTIONS)
-_CONTRACTION_INDEX = index_spellings(CONTRACTIONS)
 _EMOTICON_INDEX = index_spellings(EMOTICONS)
 _OPENS_EMOTICON = np.isin(np.arange(128), [ord(emoticon[0]) for emoticon in EMOTICONS])
 
-_HTTP, _HTTPS, _WWW = map(hash_of, ("http", "https", "ww"))  # www, once unstretched
+_SPECIAL_INDEX = index_spellings([*CONTRACTIONS, "ww", "http", "https"])  # www, unstretched
+_FIRST_LINK = _WWW = len(CONTRACTIONS)
+_LOWER_CASE = 0x20
 _APOSTROPHE, _DOT, _COMMA, _COLON, _SEMICOLON, _SLASH, _AT, _UNDERSCORE = b"'.,:;/@_"
-_BANG, _QUERY, _LESS, _GREATER, _QUOTE, _BLANK, _I = b'!?<>" i'
+_BANG, _QUERY, _LESS, _GREATER, _QUOTE, _BLANK, _A, _I, _Z = b'!?<>" aiz'
 _DOTS, _DOT_ABOVE = map(ord, "…\N{COMBINING DOT ABOVE}")
 
 
@@ -66,58 +67,94 @@ def room_for_tokens(length: int) -> Tokens:
 @step
 def tokenize(data: bytes, at: int, alphabet: Array, tokens: Tokens) -> tuple[int, int]:
     """Read the text at a position. Returns its token count and the next text's start."""
-    count, pause, origin = 0, NO_PAUSE, at
+    count, letters, pause, origin = 0, 0, NO_PAUSE, at
     while True:
         at += data[np.uint64(at)] == _BLANK
-        entry, after = read(data, at, alphabet)
-        kind = kind_of(entry)
-        if kind == abc.END:
-            return count, at + 1
         token = tokens.items[np.uint64(count)]
-        token.first = tokens.items[np.uint64(count - 1)].last if count else 0
-        token.start, token.pause, token.weight, token.negated = at, pause, 1.0, False
-        if kind <= abc.DIGIT:
-            after, added = _word(data, at, alphabet, tokens, count)
-        elif kind == abc.SYMBOL:
-            spaced = at == origin or data[at - 1] <= _BLANK
-            after, added, new_pause = _symbol(data, at, alphabet, tokens, count, spaced)
-            pause = max(new_pause, NO_PAUSE if added else pause)
-        elif kind in (abc.EMOJI, abc.IDEOGRAPH):
-            after, added = _single(data, entry, after, alphabet, tokens, count), 1
+        token.start, token.first, token.pause = at, letters, pause
+        token.weight, token.negated = 1.0, False
+        if _is_plain(data[np.uint64(at)]) or kind_of(read(data, at, alphabet)[0]) <= abc.DIGIT:
+            at, added = _word(data, at, alphabet, tokens, count)
+            follows = NO_PAUSE
+        elif data[np.uint64(at)] == TERMINATOR:
+            return count, at + 1
         else:
-            added = 0
-        if added and kind != abc.SYMBOL:
-            pause = NO_PAUSE
-        count += added
-        at = after
+            spaced = at == origin or data[np.uint64(at - 1)] <= _BLANK
+            at, added, follows = _other(data, at, alphabet, tokens, count, spaced)
+        if added:
+            count += added
+            letters, pause = _wide(tokens.items[np.uint64(count - 1)].last), follows
+        else:
+            pause = max(pause, follows)
+
+
+class _Spelling(NamedTuple):
+    """A word so far: where its letters end, their hash, and the last two of them."""
+
+    last: int
+    state: int
+    previous: int
+    before: int
+
+
+@inline
+def _is_plain(byte: int) -> bool:
+    """Whether a byte is an ASCII letter, which needs no decoding and no table."""
+    return bool(np.uint8((byte | _LOWER_CASE) - _A) <= _Z - _A)
+
+
+@inline
+def _with(word: _Spelling, point: int, can_stretch: bool, letters: Array) -> _Spelling:
+    """Add a folded letter, unless it would be the third in a row."""
+    if can_stretch and (point ^ word.previous) | (point ^ word.before) == 0:
+        return word
+    letters[np.uint64(word.last)] = point
+    return _Spelling(word.last + 1, mix(word.state, point), point, word.previous)
 
 
 @inline
 def _word(data: bytes, at: int, alphabet: Array, tokens: Tokens, count: int) -> tuple[int, int]:
     """Read a word or a link. Returns its end and how many tokens it gave."""
     token = tokens.items[np.uint64(count)]
-    last, state, previous, before = np.int64(token.first), SEED, 0, 0
-    entry, after = read(data, at, alphabet)
-    while kind_of(entry) <= abc.JOINER or _joins(data, entry, after, alphabet, previous):
+    word = _Spelling(_wide(token.first), _wide(SEED), _wide(0), _wide(0))
+    while True:
+        while _is_plain(data[np.uint64(at)]):
+            word = _with(word, _wide(data[np.uint64(at)] | _LOWER_CASE), True, tokens.letters)
+            at += 1
+        if data[np.uint64(at)] == _BLANK:
+            break
+        entry, after = read(data, at, alphabet)
+        if kind_of(entry) > abc.JOINER and not _joins(data, entry, after, alphabet, word.previous):
+            break
         for part in range(length_of(entry)):
             point = value_of(entry) if length_of(entry) == 1 else alphabet[value_of(entry) + part]
-            stretched = (point == previous) & (point == before) & (kind_of(entry) != abc.DIGIT)
-            if not stretched and not (point == _DOT_ABOVE and previous == _I):
-                tokens.letters[np.uint64(last)] = point
-                last, state, before, previous = last + 1, mix(state, point), previous, point
+            if point != _DOT_ABOVE or word.previous != _I:
+                word = _with(word, point, kind_of(entry) != abc.DIGIT, tokens.letters)
         at = after
-        entry, after = read(data, at, alphabet)
-    if state in (_HTTP, _HTTPS, _WWW) and _opens_link(data, at, alphabet, state):
-        return _link_end(data, at, alphabet), 0
-    token.hash, token.last, token.end, token.kind = state, last, at, WORD
-    contraction = find(_CONTRACTION_INDEX, state)
-    if contraction == MISSING:
-        return at, 1
-    _rewrite(tokens, count, contraction, WORD, at)
+    token.hash, token.last, token.end, token.kind = word.state, word.last, at, WORD
+    special = find(_SPECIAL_INDEX, word.state)
+    return (at, 1) if special == MISSING else _special(data, special, alphabet, tokens, count)
+
+
+@inline
+def _wide(number: int) -> int:
+    return np.int64(number)  # type: ignore[return-value]
+
+
+@step
+def _special(
+    data: bytes, word: int, alphabet: Array, tokens: Tokens, count: int
+) -> tuple[int, int]:
+    """Split a contraction, or drop a link, whose first word has just been read."""
+    token = tokens.items[count]
+    if word >= _FIRST_LINK:
+        is_link = _opens_link(data, token.end, alphabet, word)
+        return (_link_end(data, token.end, alphabet), 0) if is_link else (token.end, 1)
+    _rewrite(tokens, count, word, WORD, token.end)
     tokens.items[count + 1] = token
     tokens.items[count + 1].first, tokens.items[count + 1].pause = token.last, NO_PAUSE
-    _rewrite(tokens, count + 1, _NOT, WORD, at)
-    return at, 2
+    _rewrite(tokens, count + 1, _NOT, WORD, token.end)
+    return token.end, 2
 
 
 @inline
@@ -162,12 +199,16 @@ def _single(data: bytes, entry: int, end: int, alphabet: Array, tokens: Tokens, 
 
 
 @inline
-def _symbol(
+def _other(
     data: bytes, at: int, alphabet: Array, tokens: Tokens, count: int, spaced: bool
 ) -> tuple[int, int, int]:
-    """Read what a symbol opens. Returns its end, how many tokens it gave, and the pause after."""
+    """Read what is not a word. Returns its end, how many tokens it gave, and the pause after."""
     entry, after = read(data, at, alphabet)
     point = value_of(entry)
+    if kind_of(entry) in (abc.EMOJI, abc.IDEOGRAPH):
+        return _single(data, entry, after, alphabet, tokens, count), 1, NO_PAUSE
+    if kind_of(entry) != abc.SYMBOL:
+        return after, 0, NO_PAUSE
     if point < len(_OPENS_EMOTICON) and _OPENS_EMOTICON[point]:
         emoticon, end = _emoticon(data, at, alphabet, spaced)
         if emoticon != MISSING:

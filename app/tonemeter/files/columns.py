@@ -17,7 +17,7 @@ TEXT_NAMES = {
     *"text texts body content description verbatim utterance phrase fulltext sentimenttext".split(),
     *(name + end for name in _SUBJECTS.split() for end in ("", "s", "text", "body", "content")),
 }
-LABEL_NAMES = re.compile(r".*(sentiment|label|polarity)s?|class|target|(is)?positive")
+LABEL_NAMES = re.compile(r".*(sentiment|label|polarity)s?|class|target|(is)?(positive|negative)")
 RATING_NAMES = re.compile(r".*(rating|stars?)|(review)?score|overall|liked|recommended")
 
 SAMPLE_ROWS = 200
@@ -119,8 +119,9 @@ def text_column(sample: Mapping[str, Row], chosen: str | None) -> str:
 def _richness(column: Row) -> int:
     """How many different words a column's cells hold; names and ids, of one word, count little."""
     cells = [cell for cell in column if isinstance(cell, str) and not labels.is_label_like(cell)]
+    has_words = any(map(_WORD.search, cells))
     phrases = [cell for cell in cells if " " in cell.strip() or not cell.isascii()]
-    return len({word for cell in phrases for word in _WORD.findall(cell)}) + bool(cells)
+    return len({word for cell in phrases for word in _WORD.findall(cell)}) + has_words
 
 
 def label_column(

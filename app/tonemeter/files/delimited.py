@@ -36,9 +36,15 @@ def read_delimited(file: TextFile, choices: Choices, is_declared: bool) -> Table
     schema, width = text_schema(layout.names), len(layout.names)
     above = sample[layout.start][0] - 1 if layout.start < len(sample) else len(head)
 
+    is_spaced = all(cell[:1] in " " for _, row in sample for cell in row[1:])  # as in `a, b`
+
     def chunks() -> Iterator[Chunk]:
         with file.open() as text:
             records = _records(islice(text, above, None), separator, width, above + 1)
+            if is_spaced:
+                records = (
+                    (n, [*row[:1], *(c.removeprefix(" ") for c in row[1:])]) for n, row in records
+                )
             for batch in batched(records, lambda record: sum(map(len, record[1]))):
                 yield _chunk(batch, schema)
 

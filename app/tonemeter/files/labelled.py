@@ -16,6 +16,7 @@ from tonemeter.files.table import Choices, Skip, Table
 from tonemeter.prediction import Label
 
 _LINES_SHOWN = 10
+_TOTALS = ("total", "total:", "grand total")
 _NO_CHOICES = Choices()
 
 
@@ -71,7 +72,7 @@ def _label(source: str, table: Table, choices: Choices) -> Labelled:
     def marks(name: str) -> list[str]:
         """A column's values as labels, without those of a header that comes again."""
         return [
-            "" if text == text_column and value == name else normalised(str(value))
+            "" if (text, value) == (text_column, name) else normalised(str(value))
             for text, value in zip(texts, values_of(rows, name), strict=True)
         ]
 
@@ -80,6 +81,8 @@ def _label(source: str, table: Table, choices: Choices) -> Labelled:
         others, lambda n: set(marks(n)) - {""}, choices, table.has_header
     )
     given = marks(label_column)
+    if normalise(texts[-1]) in _TOTALS:
+        given[-1] = ""  # a spreadsheet's sum of the labels is not a label
     if not any(given):
         raise DataError(f"The column {label_column} holds no labels.")
     meanings = meaning(set(given) - {""}, label_column, choices.labels)

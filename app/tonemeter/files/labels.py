@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Collection
 from typing import Any
 
@@ -25,7 +26,7 @@ _STARS: dict[str, Label] = {
     "5": "positive",
 }
 _BLANKS = {"", "nan", "n/a", "#n/a", "na", "null", "none"}
-_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?: stars?)?")
+_NUMBER = re.compile(r"([+-]?\d+(?:[.,]\d*)?(?:e[+-]?\d+)?)(?: stars?)?")
 _INVERTING = re.compile(
     r"neg|bad|complain|angry|anger|hate|toxic|sad|churn|spam|detract|escalat|dis(sat|lik)|un(hap|sat)"
     r"|(?<![a-z])not?(?![a-z])"
@@ -34,10 +35,12 @@ _SHOWN = 8
 
 
 def normalise(value: Any) -> str:
-    """A label as it is compared: `" POS"` is `pos`, `1.0` is `1`, and a missing one is empty."""
-    text = str(value).strip().lower().replace("−", "-").removeprefix("__label__")
-    number = _NUMBER.fullmatch(text)
-    return str(int(number[1])) if number and len(text) < 20 else "" if text in _BLANKS else text
+    """A label as it is compared: `" POS."` is `pos`, `1.0` is `1`, and a missing one is empty."""
+    text = unicodedata.normalize("NFKC", str(value)).strip().lower().replace("−", "-")
+    text = text.removeprefix("__label__").removesuffix(".")
+    if number := _NUMBER.fullmatch(text):
+        return f"{float(number[1].replace(',', '.')) + 0:.15g}"
+    return "" if text in _BLANKS else text
 
 
 def is_label_like(value: Any) -> bool:

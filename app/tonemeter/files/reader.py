@@ -23,6 +23,7 @@ from tonemeter.files.table import Choices, Chunk, Table, labelled_table, text_sc
 from tonemeter.files.text import TextFile
 
 STANDARD_INPUT = "-"
+_JSON_START = re.compile(r'(\[\s*)?\{\s*"|\[\s*"')
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -73,11 +74,12 @@ def _read_text(file: TextFile, choices: Choices) -> Table:
         raise DataError("It is empty.")
     if "\0" in head[0][:2]:
         raise DataError("It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding.")
-    if name.suffix in (".jsonl", ".ndjson") or (_is_object(head[0]) and len(head) > 1):
+    start = "".join(head).lstrip()
+    if _is_object(head[0]) and len(head) > 1:
         return records.read_json_lines(file)
-    if name.suffix == ".json" or (
-        re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', "".join(head)) and not name.suffix
-    ):
+    if name.suffix in (".jsonl", ".ndjson") and not start.startswith("["):
+        return records.read_json_lines(file)
+    if name.suffix == ".json" or _JSON_START.match(start):
         return records.read_json(file)
     if all(map(FASTTEXT_LABEL.search, head)) and name.suffix != ".csv":
         return read_fasttext(file)

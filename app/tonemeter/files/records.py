@@ -171,7 +171,9 @@ def read_spreadsheet(path: Path, choices: Choices) -> Table:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
             read = {
-                n: book.get_sheet_by_name(n).to_python(skip_empty_area=False)
+                n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for n in book.sheet_names
             }
     except CalamineError as error:

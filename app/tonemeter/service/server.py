@@ -1,11 +1,12 @@
 """Running the service under uvicorn."""
 
+import os
 import sys
 from contextlib import ExitStack
-from functools import partial
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+import msgspec
 import uvicorn
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 STARTUP_SECONDS = 120  # a worker may have to compile the kernels before it can answer a ping
 SWITCH_SECONDS = 0.001  # how long heavy work may keep the GIL from the event loop
+_HANDOVER = "_TONEMETER_SETTINGS"  # uvicorn starts workers by name, with no arguments
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
@@ -29,8 +31,10 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     default = choose_default(names, faults, settings.default_model, settings.models)
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory()) if workers > 1 else None
+        settings = replace(settings, default_model=default, shared_folder=folder)
+        os.environ[_HANDOVER] = msgspec.json.encode(settings).decode()
         uvicorn.run(
-            partial(_worker, replace(settings, default_model=default, shared_folder=folder)),
+            f"{__name__}:worker",
             factory=True,
             host=host,
             port=port,
@@ -44,8 +48,8 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
         )
 
 
-def _worker(settings: Settings) -> "FastAPI":
+def worker() -> "FastAPI":
     from tonemeter.service.app import create_app  # the supervisor of workers does without numba
 
     sys.setswitchinterval(SWITCH_SECONDS)
-    return create_app(settings)
+    return create_app(msgspec.json.decode(os.environ[_HANDOVER], type=Settings))
