@@ -14,7 +14,7 @@ from tonemeter.engine.features import make_reader
 from tonemeter.engine.jit import Array
 from tonemeter.engine.plan import make_plan
 from tonemeter.engine.scoring import CHOICE, CONFIDENCE, PROBABILITIES, SCORE, score_texts
-from tonemeter.engine.texts import as_list, pack, pack_one
+from tonemeter.engine.texts import as_column, as_list, pack, pack_one
 from tonemeter.prediction import UNKNOWN, Prediction, Probabilities, Sentence, Sentiment, Word
 from tonemeter.sentences import sentence_spans
 
@@ -96,11 +96,11 @@ class Model:
 
     def predict_proba(self, texts: Iterable[str | None]) -> Array:
         """An array with a row for each text and a column for each of `labels`."""
-        return self._score(as_list(texts), self._narrow)[:, PROBABILITIES:].copy()
+        return self._score(as_column(texts), self._narrow)[:, PROBABILITIES:].copy()
 
     def predict_columns(self, texts: Iterable[str | None], *, per_model: bool = False) -> Columns:
         """Every answer as arrays, for tables and metrics."""
-        answers = self._score(as_list(texts), self._wide if per_model else self._narrow)
+        answers = self._score(as_column(texts), self._wide if per_model else self._narrow)
         return Columns(
             choices=answers[:, CHOICE].astype(np.int8),
             scores=answers[:, SCORE],
@@ -183,9 +183,9 @@ def _three_shares(row: list[float], at: int) -> Probabilities:
 def _chunk_size(texts: Sequence[Any]) -> int:
     if len(texts) <= _FEW_TEXTS:
         return _FEW_TEXTS
-    sample = texts[:: len(texts) // 8 + 1]
+    sample = as_list(texts[:: len(texts) // 8 + 1])
     characters = sum(len(text) for text in sample if isinstance(text, str))
-    return 1 + CHUNK_CHARACTERS * len(sample) // (characters + 16 * len(sample) + 1)
+    return 1 + CHUNK_CHARACTERS * len(sample) // (characters + 16 * len(sample))
 
 
 def _items(array: Array, size: int = 4096) -> Iterator[Any]:

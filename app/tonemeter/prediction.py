@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 Label = Literal["negative", "neutral", "positive"]
 Sentiment = Literal["negative", "neutral", "positive", "unknown"]
 LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
+TWO_LABELS: tuple[Label, ...] = ("negative", "positive")
 UNKNOWN: Sentiment = "unknown"
 
 Score = Annotated[float, Meta(description="P(positive) - P(negative), from -1 to 1.")]

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tonemeter.errors import DataError
+from tonemeter.files.choices import Choices
 from tonemeter.files.labelled import read_labelled
-from tonemeter.files.table import Choices
 
 ROWS = [
     ("Works well, and the café liked it", "positive"),
@@ -110,6 +110,27 @@ def test_a_folder_or_a_file_for_each_class(tmp_path, names):
 def test_a_space_after_each_separator_is_not_text(read):
     content = 'id, text, label\n1, Fine, pos\n2, "Poor, really", neg\n3, Good, pos\n4, Bad, neg\n'
     assert read("rows.csv", content).texts == ["Fine", "Poor, really", "Good", "Bad"]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("id,kind,answer,stars\n1,bug,So bad,1\n2,feedback,So good,5\n", ["So bad", "So good"]),
+        (
+            'text,rating\n"On May 3, 2024\nit broke",1\nFine,5\n',
+            ["On May 3, 2024\nit broke", "Fine"],
+        ),
+        ('{"text": NaN, "label": "pos"}\n{"text": "Fine", "label": "pos"}\n', ["Fine"]),
+        ('{"columns": ["text", "label"], "data": [["Fine", "pos"]]}', ["Fine"]),
+    ],
+)
+def test_data_that_looks_like_structure_stays_data(read, content, texts):
+    assert read("rows.csv", content).texts == texts
+
+
+def test_a_label_called_none_is_not_a_missing_label(read):
+    data = read("rows.csv", "text,label\na,NONE\nb,\n", labels="none=neutral", text_column="1")
+    assert pairs(data) == [("a", "neutral")]
 
 
 def test_fasttext_lines_and_the_labels_option(read):

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tonemeter.errors import DataError
+from tonemeter.files.choices import Choices
 from tonemeter.files.scoring import Scorer, score_files
-from tonemeter.files.table import Choices
 
 
 @pytest.fixture
@@ -79,6 +79,22 @@ def test_typed_columns_reach_every_format(score, tmp_path, output):
         assert row[:4] == ("Good", datetime.datetime(2024, 5, 1), str(2**60), "[1]")
     else:
         assert all(value in path.read_text() for value in ("2024-05-01", str(2**60), "[1]"))
+
+
+def test_parts_whose_types_differ_keep_their_values(score, tmp_path):
+    (tmp_path / "parts").mkdir()
+    for name, ids in {"a": [1, "x"], "b": ["y", "z"], "c": [2, 3]}.items():
+        (tmp_path / "parts" / f"{name}.json").write_text(
+            json.dumps([{"id": i, "text": "Ok"} for i in ids])
+        )
+    lines = score("parts", None, "out.jsonl")[0].read_text().splitlines()
+    assert [json.loads(line)["id"] for line in lines] == [1, "x", "y", "z", 2, 3]
+
+
+def test_a_lone_column_is_not_cut_at_its_commas(score):
+    lines = ["Great phone, love it", "Slow, and ugly"]
+    rows = read_csv(score("in.csv", "\n".join(lines), "out.csv")[0])
+    assert [row["column_1"] for row in rows] == lines
 
 
 def test_formulas_stay_text(score):

@@ -41,7 +41,8 @@ def test_each_method_learns(method):
 def test_maxent_agrees_with_iterative_scaling():
     chance = random.Random(0)
     rows = [
-        [w for w in ("good", "bad", "cheap") if chance.random() < 0.5] + ["it"] for _ in range(120)
+        [w for w in ("good", "bad", "cheap", "old", "big") if chance.random() < 0.5] + ["it"]
+        for _ in range(120)
     ]
     labels = [
         "positive"

@@ -10,6 +10,7 @@ from tonemeter.errors import DataError
 from tonemeter_training.baselines import BASELINES
 from tonemeter_training.classifier import TextClassifier
 from tonemeter_training.feature_sets import FEATURE_SETS
+from tonemeter_training.methods import METHODS
 from tonemeter_training.recipe import Recipe, build, setting_names
 
 DEFAULT_CANDIDATES = ("ngram-stack", "lr-svm", "lr", "svm", "nb", "maxent", "frequency-lr")
@@ -40,7 +41,7 @@ def candidates(
         for given in names or DEFAULT_CANDIDATES
         for n in (grid if given == ALL_BASELINES else [given])
     ):
-        if ":" in name or name in BASELINES[2:]:
+        if ":" in name or (name in BASELINES and name not in METHODS):
             found[name] = _baseline(name, recipe)
             unused.discard("trees")
         else:

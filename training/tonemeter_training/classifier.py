@@ -14,7 +14,7 @@ from tonemeter.bundle import Bundle, Card
 from tonemeter.engine.jit import Array
 from tonemeter.engine.texts import as_list
 from tonemeter.errors import DataError
-from tonemeter.prediction import LABELS
+from tonemeter.prediction import LABELS, TWO_LABELS
 from tonemeter_training.compiler import Compiler
 from tonemeter_training.members import Workshop, repeatable
 from tonemeter_training.vocabulary import Matrix, Vocabulary
@@ -61,7 +61,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
     def compile(self, card: Card | None = None) -> Bundle:
         """The fitted model as a bundle, which gives the same probabilities."""
         check_is_fitted(self)
-        labels = LABELS if len(self.classes_) == len(LABELS) else LABELS[::2]
+        labels = LABELS if len(self.classes_) == len(LABELS) else TWO_LABELS
         if tuple(self.classes_) != labels:
             raise DataError(f"A bundle's labels are {labels}, not {self.classes_.tolist()}.")
         compiler = Compiler(self.vocabulary_, labels)

@@ -1,10 +1,8 @@
 """Comparing candidates over folds, in parallel, and resuming if interrupted."""
 
-import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -13,13 +11,12 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
-from tonemeter import __version__
-from tonemeter.bundle import Bundle, read_bundle, write_bundle
 from tonemeter.engine.jit import Array
 from tonemeter.model import Model
 from tonemeter.prediction import Label
 from tonemeter_training.candidates import Candidate
 from tonemeter_training.evaluation import take
+from tonemeter_training.journal import Journal
 from tonemeter_training.metrics import Outcome, Scores, mcnemar, z_test
 from tonemeter_training.splits import Split
 from tonemeter_training.trials import Fold, Trial, run_trials
@@ -103,32 +100,6 @@ class Comparison:
         }
 
 
-class _Journal:
-    """Finished trials, kept in the user's cache under a hash of their inputs until the run ends."""
-
-    def __init__(self, *inputs: Any) -> None:
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        self.folder: Path = home / "tonemeter" / "compare" / joblib.hash((__version__, inputs))
-        self.folder.mkdir(0o700, parents=True, exist_ok=True)
-
-    def _place(self, fold: int, name: str) -> Path:
-        return self.folder / f"{fold}-{name.replace(':', '-')}.npz"
-
-    def has(self, fold: int, name: str) -> bool:
-        return self._place(fold, name).exists()
-
-    def add(self, fold: int, name: str, trial: Trial, bundle: Bundle | None) -> None:
-        if bundle:
-            write_bundle(bundle, self.folder / name)
-        trial.save(self._place(fold, name))
-
-    def trial(self, fold: int, name: str) -> Trial:
-        return Trial.load(self._place(fold, name))
-
-    def bundle(self, name: str) -> Bundle | None:
-        return read_bundle(self.folder / name) if (self.folder / name).exists() else None
-
-
 def compare(
     texts: list[str],
     labels: Array,
@@ -139,7 +110,7 @@ def compare(
     progress: bool = False,
 ) -> Comparison:
     """Rank candidates by accuracy. With `on_dask`, folds go to the current Dask client."""
-    journal = _Journal("\0".join(texts), labels, splits, candidates)
+    journal = Journal("\0".join(texts), labels, splits, candidates)
     folds = [Fold(take(texts, train), labels[train], take(texts, test)) for train, test in splits]
     left = {
         number: {name: c for name, c in candidates.items() if not journal.has(number, name)}
@@ -170,7 +141,7 @@ def _run(number: int, fold: Fold, candidates: Mapping[str, Candidate]) -> tuple[
 
 
 def _rank(
-    journal: _Journal, names: list[str], truths: list[Array], sample: list[str]
+    journal: Journal, names: list[str], truths: list[Array], sample: list[str]
 ) -> list[Standing]:
     truth, ends = np.concatenate(truths), np.cumsum([len(part) for part in truths])
     trials = {n: Trial.joined([journal.trial(f, n) for f in range(len(truths))]) for n in names}

@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from tonemeter.engine.jit import Array
 from tonemeter.errors import DataError
-from tonemeter.prediction import LABELS
+from tonemeter.prediction import LABELS, TWO_LABELS
 from tonemeter_training.vocabulary import fingerprints
 
 MIN_TEXTS_PER_CLASS = 10
@@ -42,7 +42,7 @@ def holdout(texts: Sequence[str], labels: Array, share: float, seed: int) -> Spl
 def require_enough(texts: Sequence[str], labels: Array) -> None:
     """Refuse data that lacks a class, or has too little of one."""
     firsts = np.unique(fingerprints(texts), return_index=True)[1]
-    for label in LABELS if "neutral" in labels else LABELS[::2]:
+    for label in LABELS if "neutral" in labels else TWO_LABELS:
         found = np.count_nonzero(labels[firsts] == label)
         if found < MIN_TEXTS_PER_CLASS:
             raise DataError(

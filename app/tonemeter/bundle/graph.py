@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from tonemeter.errors import BundleError
-from tonemeter.prediction import LABELS, Label
+from tonemeter.prediction import LABELS, TWO_LABELS, Label
 
 Arrays = dict[str, NDArray[Any]]
 Weighting = Literal["count", "presence", "log"]
@@ -104,7 +104,7 @@ class Graph(_Part, frozen=True):
 
     def check(self, arrays: Arrays) -> None:
         """Refuse anything that could lead a kernel out of bounds, or to an answer that is none."""
-        _require(self.labels in (LABELS, LABELS[::2]), "its labels are not a known set")
+        _require(self.labels in (LABELS, TWO_LABELS), "its labels are not a known set")
         keys = _check_keys(arrays)
         widths: dict[str, int] = {}
         for block in self.blocks:

@@ -69,13 +69,15 @@ def read_bundle(folder: Path) -> Bundle:
     """Read a bundle into memory, and check all of it."""
     try:
         return _read(folder)
-    except OSError as error:
-        cause = f"{Path(error.filename or folder).name}: {error.strerror}"
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        cause = f"{MANIFEST} is damaged: {error}"
-    except (BundleError, safetensors.SafetensorError) as error:
-        cause = str(error)
-    raise BundleError(f"Cannot load the bundle {folder.name}: {cause}.")
+    except (OSError, ValueError, RecursionError, BundleError, safetensors.SafetensorError) as error:
+        raise BundleError(f"Cannot load the bundle {folder.name}: {_cause(error)}.") from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{Path(error.filename or '').name}: {error.strerror}"
+    is_manifest = isinstance(error, msgspec.DecodeError | UnicodeDecodeError | RecursionError)
+    return f"{MANIFEST} is damaged: {error}" if is_manifest else str(error)
 
 
 def _read(folder: Path) -> Bundle:

@@ -7,17 +7,17 @@ from typer import Option
 
 from tonemeter.cli import options
 from tonemeter.cli.terminal import harmless, note
+from tonemeter.files.choices import Choices
 
 if TYPE_CHECKING:
     from tonemeter.files.labelled import Labelled
 
 
-def read(source: str, *choices: str | None, quiet: bool = False) -> "Labelled":
+def read(source: str, choices: Choices, quiet: bool = False) -> "Labelled":
     """Read labelled data, and say how."""
     from tonemeter.files.labelled import read_labelled
-    from tonemeter.files.table import Choices
 
-    data = read_labelled(source, Choices(*choices))
+    data = read_labelled(source, choices)
     if not quiet:
         note(data.account())
     return data
@@ -32,7 +32,7 @@ def inspect(
     encoding: options.Encoding = None,
 ) -> None:
     """Show how a file is read: its columns, labels, classes and skipped rows."""
-    rows = read(data, text_column, label_column, labels, encoding, quiet=not jsonl)
+    rows = read(data, Choices(text_column, label_column, labels, encoding), quiet=not jsonl)
     if not jsonl:
         print(harmless(rows.account()))
         return

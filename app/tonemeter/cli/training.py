@@ -14,6 +14,7 @@ from tonemeter.cli.data import read
 from tonemeter.cli.terminal import note, percent, print_json, print_table, shows_progress
 from tonemeter.errors import DataError
 from tonemeter.extras import needs_extra
+from tonemeter.files.choices import Choices
 
 if TYPE_CHECKING:
     from tonemeter.bundle import Metrics
@@ -38,15 +39,17 @@ def train(
         from tonemeter_training.recipe import read_recipe
     from tonemeter.bundle import check_destination, write_bundle
 
-    plan = read_recipe(recipe, method, seed)
+    settled = read_recipe(recipe, method, seed)
     check_destination(out)
-    sources = [read(source, text_column, label_column, labels, encoding) for source in data]
-    note(f"Training {plan.method}: on four fifths of the rows to measure it, and then on all.")
-    bundle = pipeline.train(sources, plan, _folders(recipe, data), jobs or -1, shows_progress())
+    sources = [
+        read(source, Choices(text_column, label_column, labels, encoding)) for source in data
+    ]
+    note(f"Training {settled.method}: on four fifths of the rows to measure it, and then on all.")
+    bundle = pipeline.train(sources, settled, _folders(recipe, data), jobs or -1, shows_progress())
     write_bundle(bundle, out)
     assert bundle.card.metrics
     print(f"Held out: {bundle.card.metrics.rows:,} rows.")
-    _print_metrics(plan.method, bundle.card.metrics, bundle.card.member_metrics)
+    _print_metrics(settled.method, bundle.card.metrics, bundle.card.member_metrics)
     print(f"Wrote {out}, version {bundle.version}.")
 
 
@@ -66,7 +69,7 @@ def evaluate(
 
     _check_report(report)
     loaded = tonemeter.load(model)
-    rows = read(data, text_column, label_column, labels, encoding)
+    rows = read(data, Choices(text_column, label_column, labels, encoding))
     result = evaluation.evaluate(loaded, rows.texts, rows.labels)
     scores = result.outcome.scores()
     members = {name: outcome.scores().brief() for name, outcome in result.members.items()}
@@ -118,17 +121,17 @@ def compare(
     from tonemeter.files.cluster import connect
 
     _check_report(report)
-    plan = read_recipe(recipe, seed=seed)
-    field = candidates(methods, plan, _folders(recipe, [data]))
-    rows = read(data, text_column, label_column, labels, encoding)
+    settled = read_recipe(recipe, seed=seed)
+    entrants = candidates(methods, settled, _folders(recipe, [data]))
+    rows = read(data, Choices(text_column, label_column, labels, encoding))
     texts, truth = pipeline.pool([rows])
     if holdout:
-        parts = [splits.holdout(texts, truth, holdout, plan.seed)]
+        parts = [splits.holdout(texts, truth, holdout, settled.seed)]
     else:
-        parts = splits.folds(texts, truth, folds, plan.seed)[:first]
+        parts = splits.folds(texts, truth, folds, settled.seed)[:first]
     with connect(cluster) if cluster else nullcontext():
         result = comparison.compare(
-            texts, truth, field, parts, jobs or -1, bool(cluster), shows_progress()
+            texts, truth, entrants, parts, jobs or -1, bool(cluster), shows_progress()
         )
     if result.resumed:
         note(f"Resumed: {result.resumed} results were kept from an interrupted run.")

@@ -7,6 +7,7 @@ from typing import Any
 from tonemeter.engine.alphabet import TERMINATOR
 
 _END = bytes([TERMINATOR])
+_BEYOND = 1 << 62
 
 # The bytes, how many texts they hold, and the longest one's length: a kernel's first arguments.
 Packed = tuple[bytes, int, int]
@@ -24,8 +25,29 @@ def as_list(texts: Iterable[Any]) -> list[Any]:
     return list(texts)
 
 
+def as_column(texts: Iterable[Any]) -> Any:
+    """Something that `pack` takes and that can be sliced. Arrow strings are not copied out."""
+    return texts if _is_arrow(texts) else as_list(texts)
+
+
+def _is_arrow(texts: Any) -> bool:
+    return type(texts).__name__ in ("StringArray", "LargeStringArray") and hasattr(texts, "buffers")
+
+
+def _pack_arrow(texts: Any) -> Packed:
+    import pyarrow.compute as pc
+
+    texts.validate(full=True)  # kernels trust their UTF-8, and a Parquet file need not hold it
+    ended = pc.binary_replace_slice(
+        texts.fill_null("").cast("large_binary"), _BEYOND, _BEYOND, _END
+    )
+    return ended.buffers()[2].to_pybytes(), len(texts), pc.max(pc.binary_length(ended)).as_py() or 0
+
+
 def pack(texts: Sequence[Any]) -> Packed:
     """Pack texts, taking a missing value as an empty text."""
+    if type(texts) is not list and _is_arrow(texts):
+        return _pack_arrow(texts)
     try:
         encoded = list(map(str.encode, texts))
     except (TypeError, UnicodeEncodeError):

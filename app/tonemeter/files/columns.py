@@ -10,7 +10,7 @@ from typing import Any
 
 from tonemeter.errors import DataError
 from tonemeter.files import labels
-from tonemeter.files.table import Choices
+from tonemeter.files.choices import Choices
 
 _SUBJECTS = "review tweet comment message sentence feedback post ticket"
 TEXT_NAMES = {
@@ -21,7 +21,7 @@ LABEL_NAMES = re.compile(r".*(sentiment|label|polarity)s?|class|target|(is)?(pos
 RATING_NAMES = re.compile(r".*(rating|stars?)|(review)?score|overall|liked|recommended")
 
 SAMPLE_ROWS = 200
-_TITLE_ROWS = 30  # a header is looked for this far down
+TITLE_ROWS = 30  # a header is looked for this far down
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 Row = Sequence[Any]
@@ -47,29 +47,40 @@ class Layout:
     def notes(self) -> list[str]:
         titles = self.start - self.has_header
         above = [f"{titles} row{'s' * (titles > 1)} above the table passed over"] if titles else []
-        return above + ["no header"] * (not self.has_header)
+        return [*above, f"header in row {self.start}" if self.has_header else "no header"]
 
 
 def is_known_header(row: Row, choices: Choices) -> bool:
-    names = {simplified(cell) for cell in row}
-    chosen = [name for name in (choices.text_column, choices.label_column) if name]
-    wanted = TEXT_NAMES | {simplified(name) for name in chosen if not name.isdigit()}
-    is_named = bool(names & wanted) or bool(names & {"label", "sentiment"})
-    return is_named and 2 * sum(map(labels.is_label_like, row)) < len(filled(row))
+    """Whether a row names both columns that we need, or one and nothing that reads as data."""
+    found = _roles_named(row, choices)
+    codes = sum(map(labels.is_label_like, row))
+    return found == 2 or (found == 1 and 4 * codes < len(filled(row)))
+
+
+def _roles_named(row: Row, choices: Choices) -> int:
+    names = {simplified(cell) for cell in row if not labels.is_label_like(cell)}
+    text, label = (
+        simplified(choices.text_column or "text"),
+        simplified(choices.label_column or "label"),
+    )
+    return bool(names & {*TEXT_NAMES, text}) + bool(names & {"label", "sentiment", "rating", label})
 
 
 def find_layout(rows: Sequence[Row], choices: Choices) -> Layout:
     """Find the table in a file's first rows."""
-    widths = Counter(len(filled(row)) for row in rows if filled(row))
-    if not widths:
+    widths = [len(filled(row)) for row in rows]
+    if not any(widths):
         raise DataError("It has no rows.")
-    usual = max(widths, key=lambda width: (widths[width], width))
-    wide = [at for at, row in enumerate(rows) if len(filled(row)) >= min(usual, 2)]
-    first = wide[0]
-    for at in wide[:_TITLE_ROWS]:
-        if is_known_header(rows[at], choices) and (at == first or usual > 1):
+    usual = max(set(widths) - {0}, key=lambda width: (widths.count(width), width))
+    wide = [at for at, width in enumerate(widths) if width >= min(usual, 2)]
+    for at in wide[:TITLE_ROWS]:
+        # Below a row as wide as itself, a lone "feedback" or "review" is data.
+        is_widest = max(widths[:at], default=0) < widths[at]
+        if is_known_header(rows[at], choices) and (
+            is_widest or _roles_named(rows[at], choices) == 2
+        ):
             return Layout(_names(rows[at], rows[at:]), at + 1, True)
-    first = next(at for at in wide if len(filled(rows[at])) >= usual - (usual > 2))
+    first = next(at for at in wide if widths[at] >= usual - (usual > 2))
     if _is_unlike(rows[first], [row for row in rows[first + 1 :] if filled(row)]):
         return Layout(_names(rows[first], rows[first:]), first + 1, True)
     return Layout(_names([], rows), 0, False)
@@ -79,13 +90,12 @@ def _is_unlike(first: Row, rest: Sequence[Row]) -> bool:
     """Whether a row reads as names for the columns below it."""
     if not rest or len(filled(first)) < 2 or any(map(labels.is_label_like, first)):
         return False
-    if any(len(str(cell).split()) > 12 for cell in first):
-        return False
+    longest = max(len(str(cell).split()) for cell in first)
     for name, column in zip(first, zip_longest(*rest), strict=False):
         cells = [str(cell) for cell in filled(column)]
         is_coded = all(not _WORD.search(cell) or labels.is_label_like(cell) for cell in cells)
         is_category = len(set(cells)) * 3 <= len(cells) and str(name) not in cells
-        if cells and _WORD.search(str(name)) and (is_coded or is_category):
+        if cells and _WORD.search(str(name)) and longest <= (12 if is_coded else 2 * is_category):
             return True
     return False
 
@@ -119,17 +129,22 @@ def text_column(sample: Mapping[str, Row], chosen: str | None) -> str:
 def _richness(column: Row) -> int:
     """How many different words a column's cells hold; names and ids, of one word, count little."""
     cells = [cell for cell in column if isinstance(cell, str) and not labels.is_label_like(cell)]
-    has_words = any(map(_WORD.search, cells))
+    has_words = any(map(str.isalpha, "".join(cells)))
     phrases = [cell for cell in cells if " " in cell.strip() or not cell.isascii()]
     return len({word for cell in phrases for word in _WORD.findall(cell)}) + has_words
 
 
 def label_column(
-    names: Sequence[str], values: Callable[[str], set[str]], choices: Choices, has_header: bool
+    names: Sequence[str],
+    text: str,
+    values: Callable[[str], set[str]],
+    choices: Choices,
+    has_header: bool,
 ) -> str:
     """The column of labels: the one chosen, else by its name, else by its distinct values."""
     if choices.label_column:
         return _chosen(names, choices.label_column, "--label-column")
+    names = [name for name in names if name != text]
     for pattern in (LABEL_NAMES, RATING_NAMES):
         if likely := [name for name in names if pattern.fullmatch(simplified(name))]:
             return _only(likely, names, "label", "--label-column")
@@ -147,13 +162,14 @@ def label_column(
 
 def _chosen(names: Sequence[str], chosen: str, option: str) -> str:
     """A column by its name, in any case, or by its number from 1."""
-    for wanted, spell in (
-        (chosen, str),
-        (simplified(chosen), simplified),
-        (f"column_{chosen}", str),
+    numbered = {str(number): name for number, name in enumerate(names, 1)}
+    for name in (
+        chosen,
+        *(n for n in names if simplified(n) == simplified(chosen)),
+        numbered.get(chosen),
     ):
-        if matches := [name for name in names if spell(name) == wanted]:
-            return matches[0]
+        if name in names:
+            return str(name)
     raise DataError(f"{option}: there is no column {chosen}. The columns are {_listed(names)}.")
 
 

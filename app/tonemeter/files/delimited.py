@@ -7,9 +7,10 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from tonemeter.files.columns import SAMPLE_ROWS, filled, find_layout, is_known_header
-from tonemeter.files.labels import is_label_like
-from tonemeter.files.table import Choices, Chunk, Skip, Table, batched, chunk_of, text_schema
+from tonemeter.files.choices import Choices
+from tonemeter.files.columns import SAMPLE_ROWS, TITLE_ROWS, filled, find_layout, is_known_header
+from tonemeter.files.labels import WORDS, is_label_like, normalise
+from tonemeter.files.table import Chunk, Skip, Table, batched, chunk_of, text_schema
 from tonemeter.files.text import TextFile
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
@@ -64,7 +65,8 @@ def _merit(rows: list[list[str]], separator: str, choices: Choices, is_declared:
         return 2 + count / len(rows)
     regular = [row for row in rows if len(row) == width]
     has_codes = any(all(map(is_label_like, column[1:])) for column in zip(*regular, strict=True))
-    is_table = is_declared or separator == "\t" or (has_codes and count > 1)
+    is_prose = all(cell[:1] == " " for row in rows for cell in row[1:])  # "Good, but slow"
+    is_table = (is_declared and not is_prose) or separator == "\t" or (has_codes and count > 1)
     if width == 1 or not is_table or count < 0.7 * len(rows):
         return 0
     return count / len(rows) + has_codes / 2
@@ -76,7 +78,7 @@ def _has_header(rows: list[list[str]], choices: Choices) -> bool:
         len(row) > 1
         and is_known_header(row, choices)
         and 2 * sum(len(later) >= len(filled(row)) for later in rows[at:]) > len(rows[at:])
-        for at, row in enumerate(rows[:30])
+        for at, row in enumerate(rows[:TITLE_ROWS])
     )
 
 
@@ -115,7 +117,11 @@ def _are_rows(lines: list[str], separator: str, width: int) -> bool:
     if width < 2 or len(rows[0]) < width or len(rows[-1]) < width:
         return False
     rows = [row for row in rows if len(row) >= width]
-    return any(all(is_label_like(row[at]) for row in rows) for at in range(-width, width))
+    # A number is weak evidence: an id in the first line may meet "1,200 dollars" in the next.
+    marks = {*WORDS, *"-1 0 1 2 3 4 5".split()}
+    columns = [-1, *(range(width) if len(rows) > 2 else [])]
+    is_named = any(all(normalise(row[at]) in WORDS for row in rows) for at in range(-width, width))
+    return is_named or any(all(row[at] in marks for row in rows) for at in columns)
 
 
 def _one_line(line: str, separator: str, width: int) -> list[str]:

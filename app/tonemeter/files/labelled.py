@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from tonemeter.errors import DataError
 from tonemeter.files import columns
+from tonemeter.files.cells import texts_of, values_of
+from tonemeter.files.choices import Choices
 from tonemeter.files.labels import meaning, normalise
-from tonemeter.files.reader import open_table
-from tonemeter.files.records import texts_of, values_of
-from tonemeter.files.table import Choices, Skip, Table
+from tonemeter.files.reader import naming, open_table
+from tonemeter.files.table import Chunk, Skip, Table
 from tonemeter.prediction import Label
 
 _LINES_SHOWN = 10
@@ -57,11 +58,12 @@ class Labelled:
 
 def read_labelled(source: str, choices: Choices = _NO_CHOICES) -> Labelled:
     with open_table(source, choices) as table:
-        return _label(source, table, choices)
+        chunks = list(table.chunks())
+    with naming(source):
+        return _label(source, table, chunks, choices)
 
 
-def _label(source: str, table: Table, choices: Choices) -> Labelled:
-    chunks = list(table.chunks())
+def _label(source: str, table: Table, chunks: list[Chunk], choices: Choices) -> Labelled:
     rows = pa.Table.from_batches([chunk.rows for chunk in chunks], table.schema)
     if not len(rows):
         raise DataError("It has no rows.")
@@ -72,13 +74,14 @@ def _label(source: str, table: Table, choices: Choices) -> Labelled:
     def marks(name: str) -> list[str]:
         """A column's values as labels, without those of a header that comes again."""
         return [
-            "" if (text, value) == (text_column, name) else normalised(str(value))
+            ""
+            if (text, value) == (text_column, name)
+            else normalised("" if value is None else str(value))
             for text, value in zip(texts, values_of(rows, name), strict=True)
         ]
 
-    others = [name for name in names if name != text_column]
     label_column = columns.label_column(
-        others, lambda n: set(marks(n)) - {""}, choices, table.has_header
+        names, text_column, lambda n: set(marks(n)) - {""}, choices, table.has_header
     )
     given = marks(label_column)
     if normalise(texts[-1]) in _TOTALS:

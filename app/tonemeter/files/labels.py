@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from tonemeter.errors import DataError
-from tonemeter.prediction import LABELS, Label
+from tonemeter.prediction import LABELS, TWO_LABELS, Label
 
 WORDS: dict[str, Label] = {word: label for label in LABELS for word in (label, label[:3])} | {
     "neut": "neutral"
@@ -15,7 +15,7 @@ WORDS: dict[str, Label] = {word: label for label in LABELS for word in (label, l
 
 # Published sets agree on these, and on no others.
 _SCALES: list[dict[str, Label]] = [
-    dict(zip(values.split(), LABELS if values.count(" ") == 2 else LABELS[::2], strict=True))
+    dict(zip(values.split(), LABELS if values.count(" ") == 2 else TWO_LABELS, strict=True))
     for values in ("0 1", "false true", "-1 1", "-1 0 1", "0 4", "0 2 4")
 ]
 _STARS: dict[str, Label] = {
@@ -25,7 +25,7 @@ _STARS: dict[str, Label] = {
     "4": "positive",
     "5": "positive",
 }
-_BLANKS = {"", "nan", "n/a", "#n/a", "na", "null", "none"}
+_BLANKS = {"", "nan", "n/a", "#n/a", "na", "null"}
 _NUMBER = re.compile(r"([+-]?\d+(?:[.,]\d*)?(?:e[+-]?\d+)?)(?: stars?)?")
 _INVERTING = re.compile(
     r"neg|bad|complain|angry|anger|hate|toxic|sad|churn|spam|detract|escalat|dis(sat|lik)|un(hap|sat)"
@@ -36,7 +36,12 @@ _SHOWN = 8
 
 def normalise(value: Any) -> str:
     """A label as it is compared: `" POS."` is `pos`, `1.0` is `1`, and a missing one is empty."""
-    text = unicodedata.normalize("NFKC", str(value)).strip().lower().replace("−", "-")
+    text = (
+        unicodedata.normalize("NFKC", str("" if value is None else value))
+        .strip()
+        .lower()
+        .replace("−", "-")
+    )
     text = text.removeprefix("__label__").removesuffix(".")
     if number := _NUMBER.fullmatch(text):
         return f"{float(number[1].replace(',', '.')) + 0:.15g}"
@@ -70,7 +75,7 @@ def meaning(values: Collection[str], column: str, option: str | None) -> dict[st
     if known and not (is_yes_or_no(values) and _INVERTING.search(column.lower())):
         return known
     shown = [value[:20] for value in sorted(values)[:_SHOWN]]
-    guesses = LABELS if len(shown) == 3 else LABELS[::2] if len(shown) == 2 else ["…"] * len(shown)
+    guesses = LABELS if len(shown) == 3 else TWO_LABELS if len(shown) == 2 else ["…"] * len(shown)
     guesses = guesses[::-1] if known else guesses
     example = ",".join(
         f"{v}={WORDS.get(v, guess)}" for v, guess in zip(shown, guesses, strict=True)
@@ -84,6 +89,6 @@ def meaning(values: Collection[str], column: str, option: str | None) -> dict[st
 
 def _parse(option: str) -> dict[str, Label]:
     pairs = [pair.rpartition("=") for pair in option.split(",")]
-    if not all(value.strip() and normalise(label) in WORDS for value, _, label in pairs):
+    if not all(normalise(value) and normalise(label) in WORDS for value, _, label in pairs):
         raise DataError("--labels takes pairs such as 0=negative,1=neutral,2=positive.")
     return {normalise(value): WORDS[normalise(label)] for value, _, label in pairs}

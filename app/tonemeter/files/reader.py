@@ -4,63 +4,81 @@ import json
 import re
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import unquote
 
 import pyarrow as pa
 
 from tonemeter.errors import DataError
-from tonemeter.files import corpora, records
+from tonemeter.files import corpora
+from tonemeter.files.choices import Choices
 from tonemeter.files.delimited import read_delimited
+from tonemeter.files.json_rows import read_json, read_json_lines
 from tonemeter.files.labels import WORDS
 from tonemeter.files.lines import FASTTEXT_LABEL, read_fasttext, read_lines
-from tonemeter.files.table import Choices, Chunk, Table, labelled_table, text_schema
-from tonemeter.files.text import TextFile
+from tonemeter.files.parquet import read_parquet
+from tonemeter.files.parts import join, with_partitions
+from tonemeter.files.spreadsheet import read_spreadsheet
+from tonemeter.files.table import Chunk, Table, labelled_table
+from tonemeter.files.text import NOT_TEXT, TextFile
 
 STANDARD_INPUT = "-"
 _JSON_START = re.compile(r'(\[\s*)?\{\s*"|\[\s*"')
+_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @contextmanager
 def open_table(source: str, choices: Choices) -> Iterator[Table]:
-    """Open a file, a folder, `-` or `nltk:NAME`. Any error in reading it gains its name."""
-    with (
-        _naming(source),
-        TemporaryDirectory() if source == STANDARD_INPUT else nullcontext() as spool,
-    ):
-        path = Path(spool, "input") if spool else Path(source)
-        if spool:
-            with path.open("wb") as copy:  # formats are read more than once
-                shutil.copyfileobj(sys.stdin.buffer, copy)
+    """Open a file, a folder, a pipe, `-` or `nltk:NAME`."""
+    with ExitStack() as stack:
+        path, is_input = Path(source), source == STANDARD_INPUT
+        if is_input or path.is_fifo() or path.is_char_device():  # formats are read more than once
+            stream = sys.stdin.buffer if is_input else stack.enter_context(path.open("rb"))
+            path = Path(stack.enter_context(TemporaryDirectory()), path.name)
+            with path.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
         if source.startswith(corpora.PREFIX):
-            yield corpora.read_corpus(source.removeprefix(corpora.PREFIX))
+            yield _named(source, lambda: corpora.read_corpus(source.removeprefix(corpora.PREFIX)))
         else:
-            yield _read_folder(path, choices) if path.is_dir() else _read_file(path, choices)
+            yield _named(
+                source, partial(_read_folder if path.is_dir() else _read_file, path, choices)
+            )
 
 
 @contextmanager
-def _naming(source: str) -> Iterator[None]:
+def naming(source: str) -> Iterator[None]:
+    """Put a source's name before any error in reading it."""
     try:
         yield
     except (DataError, pa.ArrowException) as error:
-        raise DataError(
-            f"{'Standard input' if source == STANDARD_INPUT else source}: {error}"
-        ) from None
+        name = "Standard input" if source == STANDARD_INPUT else source
+        raise DataError(f"{name}: {error}") from None
+
+
+def _named(source: str, read: Callable[[], Table]) -> Table:
+    with naming(source):
+        table = read()
+
+    def chunks() -> Iterator[Chunk]:
+        with naming(source):
+            yield from table.chunks()
+
+    return replace(table, chunks=chunks)
 
 
 def _read_file(path: Path, choices: Choices) -> Table:
     with path.open("rb") as binary:
         start = binary.read(4)
     if start == b"PAR1":
-        return records.read_parquet(path)
+        return read_parquet(path)
     if start in _SPREADSHEETS:
-        return records.read_spreadsheet(path, choices)
+        return read_spreadsheet(path, choices)
     file = TextFile.at(path, choices.encoding)
     table = _read_text(file, choices)
     return replace(table, notes=[file.encoding, *table.notes])
@@ -73,14 +91,14 @@ def _read_text(file: TextFile, choices: Choices) -> Table:
     if not head:
         raise DataError("It is empty.")
     if "\0" in head[0][:2]:
-        raise DataError("It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding.")
+        raise DataError(NOT_TEXT)
     start = "".join(head).lstrip()
     if _is_object(head[0]) and len(head) > 1:
-        return records.read_json_lines(file)
+        return read_json_lines(file)
     if name.suffix in (".jsonl", ".ndjson") and not start.startswith("["):
-        return records.read_json_lines(file)
+        return read_json_lines(file)
     if name.suffix == ".json" or _JSON_START.match(start):
-        return records.read_json(file)
+        return read_json(file)
     if all(map(FASTTEXT_LABEL.search, head)) and name.suffix != ".csv":
         return read_fasttext(file)
     is_declared, label = name.suffix in (".csv", ".tsv", ".tab"), _class_of(name)
@@ -113,8 +131,12 @@ def _read_folder(folder: Path, choices: Choices) -> Table:
         return _read_parts(folder, choices)
     texts, labels = [], []
     for path, label in ((p, WORDS[c.name.lower()]) for c in classes for p in _files(c)):
+        if path.suffix.lower() in _TABLE_SUFFIXES:
+            raise DataError(
+                f"A class's folder holds one text in each file, and {path.name} is a table."
+            )
         with (
-            _naming(str(path.relative_to(folder))),
+            naming(str(path.relative_to(folder))),
             TextFile.at(path, choices.encoding).open(None) as text,
         ):
             texts.append(text.read().rstrip("\n"))
@@ -126,52 +148,9 @@ def _read_folder(folder: Path, choices: Choices) -> Table:
 def _read_parts(folder: Path, choices: Choices) -> Table:
     parts = {}
     for path in _files(folder):
-        with _naming(name := str(path.relative_to(folder))):
-            parts[name] = _with_partitions(_read_file(path, choices), path.relative_to(folder))
+        name = path.relative_to(folder)
+        table = _named(str(name), partial(_read_file, path, choices))
+        parts[str(name)] = with_partitions(table, name)
     if not parts:
         raise DataError("It holds no files.")
     return join(parts)
-
-
-def _with_partitions(table: Table, path: Path) -> Table:
-    """Restore the columns that Spark and Arrow keep in folder names, such as `year=2024`."""
-    pairs = [part.split("=", 1) for part in path.parent.parts if "=" in part]
-    values = {name: unquote(value) for name, value in pairs if name not in table.schema.names}
-
-    def chunks() -> Iterator[Chunk]:
-        for chunk in table.chunks():
-            rows = chunk.rows
-            for name, value in values.items():
-                rows = rows.append_column(name, pa.repeat(value, len(rows)))
-            yield chunk._replace(rows=rows)
-
-    return replace(table, schema=pa.schema([*table.schema, *text_schema(values)]), chunks=chunks)
-
-
-def join(parts: dict[str, Table]) -> Table:
-    """Tables with the same columns, one after another."""
-    (first_name, first), *others = parts.items()
-    if not others:
-        return first
-    for name, part in others:
-        if set(part.schema.names) != set(first.schema.names):
-            raise DataError(
-                f"{name} and {first_name} have different columns. Give them one by one."
-            )
-    schema = pa.unify_schemas(
-        [part.schema for part in parts.values()], promote_options="permissive"
-    )
-
-    def chunks() -> Iterator[Chunk]:
-        for part in parts.values():
-            for chunk in part.chunks():
-                yield chunk._replace(rows=chunk.rows.select(schema.names).cast(schema))
-
-    sizes = [part.size for part in parts.values() if part.size is not None]
-    notes = [
-        f"{len(parts)} files",
-        *dict.fromkeys(n for part in parts.values() for n in part.notes),
-    ]
-    return Table(
-        schema, chunks, notes, first.has_header, sum(sizes) if len(sizes) == len(parts) else None
-    )

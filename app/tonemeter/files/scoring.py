@@ -16,9 +16,11 @@ from tqdm import tqdm
 from tonemeter.atomic import replacing
 from tonemeter.errors import DataError
 from tonemeter.files import columns
-from tonemeter.files.reader import join, open_table
-from tonemeter.files.records import texts_of, values_of
-from tonemeter.files.table import Choices, Chunk, Table
+from tonemeter.files.cells import texts_of, values_of
+from tonemeter.files.choices import Choices
+from tonemeter.files.parts import join
+from tonemeter.files.reader import open_table
+from tonemeter.files.table import Chunk, Table
 from tonemeter.files.writers import WRITERS
 from tonemeter.model import Columns, Model
 from tonemeter.prediction import UNKNOWN

@@ -37,16 +37,6 @@ class Table:
     size: int | None = None
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What the user said about how to read a file."""
-
-    text_column: str | None = None
-    label_column: str | None = None
-    labels: str | None = None
-    encoding: str | None = None
-
-
 def text_schema(names: Iterable[str]) -> pa.Schema:
     return pa.schema([(name, pa.string()) for name in names])
 

@@ -15,6 +15,7 @@ import charset_normalizer
 from tonemeter.errors import DataError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+NOT_TEXT = "It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding."
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -62,4 +63,4 @@ def _encoding_of(path: Path) -> str:
     for encoding in ENCODINGS:
         if any(encoding in match.could_be_from_charset for match in found):
             return encoding
-    raise DataError("It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding.")
+    raise DataError(NOT_TEXT)

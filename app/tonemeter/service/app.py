@@ -18,7 +18,7 @@ from tonemeter import __version__
 from tonemeter.catalog import SHIPPED
 from tonemeter.errors import TonemeterError
 from tonemeter.service import routes
-from tonemeter.service.metrics import Metrics
+from tonemeter.service.metrics import Meters
 from tonemeter.service.middleware import Observe, RequireKey
 from tonemeter.service.problems import handle_error
 from tonemeter.service.queue import HeavyQueue
@@ -35,7 +35,7 @@ log = logging.getLogger("tonemeter")
 
 def create_app(settings: Settings) -> FastAPI:
     registry = Registry(settings.models, settings.default_model, settings.shared_folder)
-    metrics = Metrics(settings.shared_folder)
+    metrics = Meters(settings.shared_folder)
     app = FastAPIOffline(
         title="tonemeter",
         version=__version__,

@@ -24,7 +24,7 @@ BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1
 _Counts = list[tuple[tuple[str, str, str | int], float]]
 
 
-class Metrics(Collector):
+class Meters(Collector):
     def __init__(self, folder: str | None) -> None:
         self._counts: Any = Counter()
         self._published: _Counts = []

@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonemeter.errors import UnauthorizedError
-from tonemeter.service.metrics import Metrics
+from tonemeter.service.metrics import Meters
 from tonemeter.service.problems import response_for
 
 log = logging.getLogger("tonemeter")
@@ -25,7 +25,7 @@ class Observe:
     """Counts and logs requests by their route's pattern: a path or query could hold text."""
 
     app: ASGIApp
-    metrics: Metrics
+    metrics: Meters
     access_log: bool
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

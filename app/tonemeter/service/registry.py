@@ -15,6 +15,7 @@ from tonemeter.model import Model
 log = logging.getLogger("tonemeter")
 
 Stamp = frozenset[tuple[object, ...]]
+_TRY_AGAIN: Stamp = frozenset([()])
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,13 @@ class Registry:
             self._stamps[name] = stamp
             try:
                 models[name] = self._load(folder)
-            except BundleError as error:
-                faults[name] = str(error)
-                log.error("%s", error)
+            except Exception as error:  # whatever is wrong with one bundle, the others are served
+                fault = str(error) if isinstance(error, BundleError) else f"{name}: {error!r}"
+                if faults.get(name) != fault:
+                    log.error("%s", fault)
+                faults[name] = fault
+                if isinstance(error.__cause__, OSError):
+                    self._stamps[name] = _TRY_AGAIN
             else:
                 faults.pop(name, None)
                 log.info("Serving %s, version %s.", name, models[name].version)

@@ -50,7 +50,7 @@ class ScoringRoute(APIRoute):
                     lambda: self.endpoint(parse(self.shape, body), service)
                 )
                 with suppress(TimeoutError):  # a client that stops reading gives up its place
-                    await asyncio.wait_for(_reply(answer, service, send), upload.timeout)
+                    await _reply(answer, service, send)
         except ClientDisconnect:
             return None
 
@@ -106,7 +106,8 @@ async def _reply(answer: Answer, service: Service, send: Send) -> None:
         await send({"type": "http.response.body", "body": b"".join(answer.parts)})
         return
     for chunk in _chunks(answer.parts):
-        await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        async with asyncio.timeout(service.settings.body_timeout):
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
         await asyncio.sleep(0)
     await send({"type": "http.response.body"})
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tonemeter.service.metrics import Metrics
+from tonemeter.service.metrics import Meters
 from tonemeter.service.queue import HeavyQueue
 from tonemeter.service.registry import Registry
 from tonemeter.service.settings import Settings
@@ -13,4 +13,4 @@ class Service:
     settings: Settings
     registry: Registry
     queue: HeavyQueue
-    metrics: Metrics
+    metrics: Meters

@@ -8,7 +8,6 @@ which carries to words and subjects that the training texts lack. A logistic reg
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,15 +19,14 @@ from tonemeter.engine.jit import Array
 from tonemeter_training import learners, views
 from tonemeter_training.classifier import TextClassifier
 from tonemeter_training.compiler import Compiler
+from tonemeter_training.lessons import prepare
 from tonemeter_training.members import enough_of
 from tonemeter_training.splits import folds
 from tonemeter_training.teacher import Priors, Ratings, read_words
-from tonemeter_training.vocabulary import Matrix, Vocabulary, tokenized
+from tonemeter_training.vocabulary import Matrix, Vocabulary
 
 READING = Reading(order=2, negation=True, contrast=True)
 LONG_TEXT = 16.0  # a row's sum, about the root of its number of features, from which it is long
-SURE = 5.0  # the logit of a label that is taken as given
-PICTURE_LIMIT = 4.0  # the most that emoji move a logit
 
 # The inputs that each head reads: two from each member, and then the text's shortness.
 _HEADS = {"ngrams": [0, 1, 4], "lexicon": [2, 3, 4], "student": [0, 1, 2, 3, 4]}
@@ -36,18 +34,9 @@ _WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
 _LATIN_OR_SYMBOL = re.compile(r"(?:[ -\u036f]|\W)+")
 
 
-class Lessons(NamedTuple):
-    """What the student is taught. `origins` are the training rows that the texts came from."""
-
-    texts: list[str]
-    logits: Array
-    weights: Array
-    origins: Array
-
-
 @dataclass(kw_only=True, eq=False, repr=False)
 class DistilledClassifier(TextClassifier):
-    """A text that `ratings` lacks is taught by its own label, and its rated lines by theirs.
+    """`ratings` holds the teacher's opinions of the texts; without it, their labels are taught.
 
     Words in the `ignored` files are known but carry no weight, alone or in a bigram.
     """
@@ -75,7 +64,9 @@ class DistilledClassifier(TextClassifier):
         return seen.with_words([*self.priors_.words, *sorted(listed)])
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
-        lessons = self._lessons(texts, labels)
+        lessons = prepare(
+            texts, labels, Ratings(self.ratings), self.priors_.ratings, self.random_state
+        )
         counts = self.vocabulary_.count(lessons.texts)[0]
         self.view_, self.views_ = self._views(counts)
         splits = enough_of(folds(texts, labels, 5, self.random_state))
@@ -89,38 +80,6 @@ class DistilledClassifier(TextClassifier):
             name: self._head(inputs[:, columns], lessons.logits[rows], lessons.weights[rows])
             for name, columns in _HEADS.items()
         }
-
-    def _lessons(self, texts: list[str], labels: Array) -> Lessons:
-        ratings, given = Ratings(self.ratings), self._logits_of_classes()
-        rows: list[tuple[str, Any, float, int]] = []
-        for origin, (text, label) in enumerate(zip(texts, labels.tolist(), strict=True)):
-            text = text or ""
-            parts = [text] if ratings.get(text) is not None else text.split("\n")
-            rows += [
-                (p, logits, 1, origin) for p in parts if (logits := ratings.get(p)) is not None
-            ]
-            if ratings.get(text) is None:
-                rows.append((text, given[label], max(1, (len(text) / 150) ** 0.5), origin))
-        rated = self.priors_.ratings
-        pictures = {
-            word: rating
-            for word, rating in rated.items()
-            if not word.isalnum() and not _WORD.match(word)
-        }
-        rows += [(picture, (0, 0), 3, -1) for picture in pictures]
-        lessons = Lessons(
-            [row[0] for row in rows], *(np.array([row[at] for row in rows]) for at in (1, 2, 3))
-        )
-        # The teacher cannot read emoji, so their ratings are added to its opinion.
-        felt = np.array(
-            [sum(pictures.get(t, 0) for t in set(tokens)) for tokens in tokenized(lessons.texts)]
-        )
-        felt = felt.clip(-PICTURE_LIMIT, PICTURE_LIMIT)
-        return lessons._replace(logits=lessons.logits + np.column_stack([felt, -np.abs(felt)]))
-
-    def _logits_of_classes(self) -> dict[Any, tuple[float, float]]:
-        first, *middle, last = self.classes_.tolist()
-        return {first: (-SURE, -SURE), last: (SURE, -SURE)} | dict.fromkeys(middle, (0, SURE))
 
     def _views(self, counts: Matrix) -> tuple[views.View, dict[str, views.View]]:
         """The rows that both members read, and each member's projection of them."""
