@@ -45,11 +45,21 @@ def _words(stems: list[str], counts: Array) -> Chart:
     axes.loglog(positive, negative, ".", color="#94a3b8", markersize=4)
     axes.axline((1, 1), (10, 10), **GUIDE)
     leaning = np.argsort(np.log(positive / negative))
-    for at in {*leaning[:4], *leaning[-4:]}:
-        colour = COLOURS["positive" if positive[at] > negative[at] else "negative"]
-        axes.text(
-            positive[at], negative[at], stems[at][:15], color=colour, size=9, parse_math=False
-        )
+    for label, extremes in (("negative", leaning[:4]), ("positive", leaning[:-5:-1])):
+        # Names are stacked in the corner and tied to their points, which often coincide.
+        for rank, at in enumerate(extremes):
+            place = (
+                (0.14, 0.96 - 0.07 * rank) if label == "negative" else (0.76, 0.35 - 0.07 * rank)
+            )
+            tie = {"arrowstyle": "-", "color": COLOURS[label], "linewidth": 0.4}
+            style = {"color": COLOURS[label], "size": 9, "parse_math": False, "arrowprops": tie}
+            axes.annotate(
+                stems[at][:15],
+                (positive[at], negative[at]),
+                place,
+                textcoords="axes fraction",
+                **style,
+            )
     return finish("Stems", axes)
 
 
