@@ -153,6 +153,8 @@ def _error(outcome: httpx.Response | httpx.TransportError) -> errors.TonemeterEr
 
 
 def _connection(url: str, api_key: str | None, timeout: float) -> dict[str, Any]:
+    if not url.startswith(("http://", "https://")):
+        raise ValueError(f"The URL must start with http:// or https://, as in {DEFAULT_URL}.")
     key = {"Authorization": f"Bearer {api_key}"} if api_key else {}
     return {
         "base_url": url,

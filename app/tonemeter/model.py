@@ -13,13 +13,20 @@ from tonemeter.engine.explain import weigh_words
 from tonemeter.engine.features import make_reader
 from tonemeter.engine.jit import Array
 from tonemeter.engine.plan import make_plan
-from tonemeter.engine.scoring import CHOICE, CONFIDENCE, PROBABILITIES, SCORE, score_texts
+from tonemeter.engine.scoring import (
+    CHOICE,
+    CONFIDENCE,
+    FEW_KNOWN,
+    PROBABILITIES,
+    SCORE,
+    score_texts,
+)
 from tonemeter.engine.texts import as_column, as_list, pack, pack_one
 from tonemeter.prediction import UNKNOWN, Prediction, Probabilities, Sentence, Sentiment, Word
 from tonemeter.sentences import sentence_spans
 
 CLEAR_SCORE = 0.5  # a sentence beyond this is clearly positive or negative
-CHUNK_CHARACTERS = 200_000  # about this much is packed at a time, so that it stays in the cache
+CHUNK_CHARACTERS = 400_000  # about this much is packed at a time, so that it stays in the cache
 _FEW_TEXTS = 16
 
 
@@ -141,13 +148,12 @@ class Model:
         members = None
         if len(row) > self._narrow:
             members = {member: shares(row, start) for member, start in self._member_starts}
-        score, confidence, choice, few_known = row[:PROBABILITIES]
         return Prediction(
-            self._sentiments[int(choice)],
-            score,
-            confidence,
+            self._sentiments[int(row[CHOICE])],
+            row[SCORE],
+            row[CONFIDENCE],
             shares(row, PROBABILITIES),
-            ["few_known_words"] if few_known else [],
+            ["few_known_words"] if row[FEW_KNOWN] else [],
             members,
             name,
             version,

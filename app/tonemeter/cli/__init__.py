@@ -1,5 +1,7 @@
 """The command line. A command imports what it needs when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -31,6 +33,7 @@ for command in (
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
+    atexit.register(gc.freeze)  # else Python spends a fifth of a second collecting as it exits
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -1,5 +1,6 @@
 """`predict`."""
 
+import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -49,6 +50,8 @@ def predict(
         raise DataError("To score files, give both --input and --output.")
     if not texts and sys.stdin.isatty():
         raise DataError("Give a text, or --input and --output.")
+    for name in filter(os.path.isfile, texts or ()):
+        note(f"This scores the words {name!r}. To score that file, give --input and --output.")
     loaded = tonemeter.load(model)
     for text in texts or (line.rstrip("\r\n") for line in sys.stdin):
         text = text.encode(errors="surrogateescape").decode(errors="replace")
@@ -62,13 +65,13 @@ def _show(text: str, prediction: Prediction) -> None:
         f"  [{code}]" for code in prediction.warnings + ["mixed"] * bool(prediction.mixed)
     )
     typer.echo(
-        f"{prediction.sentiment:8}  {prediction.score:+.2f}  {coloured(text, prediction)}{remarks}"
+        f"{prediction.sentiment:8}  {prediction.score:+z.2f}  {coloured(text, prediction)}{remarks}"
     )
     if prediction.words:
-        weights = "  ".join(f"{word.text} {word.weight:+.2f}" for word in prediction.words)
+        weights = "  ".join(f"{word.text} {word.weight:+z.2f}" for word in prediction.words)
         typer.echo(f"{'':17}{harmless(weights)}")
     for sentence in prediction.sentences or ():
-        typer.echo(f"  {sentence.sentiment:8}  {sentence.score:+.2f}  {harmless(sentence.text)}")
+        typer.echo(f"  {sentence.sentiment:8}  {sentence.score:+z.2f}  {harmless(sentence.text)}")
 
 
 def coloured(text: str, prediction: Prediction) -> str:

@@ -156,7 +156,7 @@ def _standing_cells(standing: "Standing") -> tuple[str, ...]:
         f"{scores.calibration_error:.3f}",
         f"{standing.mcnemar:.3f}",
         f"{round(speed, -2):,.0f}" if speed else "-",
-        f"{size / 1e6:.1f}" if size else "-",
+        f"{size / 1e6:.2f}" if size else "-",
     )
 
 

@@ -4,8 +4,10 @@ Numba checks no bounds, so whatever reaches a kernel is validated first.
 """
 
 import contextlib
+import functools
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -82,6 +84,12 @@ class _Implementation(caching.CompileResultCacheImpl):
     _locator_classes = [_Locator]  # noqa: RUF012
 
 
+@functools.cache
+def _announce_compiling() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Compiling tonemeter's engine for this machine, once…", file=sys.stderr)
+
+
 class _Cache(caching.FunctionCache):
     _impl_class = _Implementation
 
@@ -89,7 +97,10 @@ class _Cache(caching.FunctionCache):
         # Numba would first import its whole compiler, and SciPy. Compiled code needs only this.
         rtsys.initialize(target_context)
         with contextlib.suppress(OSError):
-            return self._load_overload(sig, target_context)
+            if compiled := self._load_overload(sig, target_context):
+                return compiled
+        _announce_compiling()
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # on a read-only disk, the kernel lives in memory

@@ -90,7 +90,10 @@ def json_cells(values: list[Any]) -> list[str | None]:
 
 def values_of(rows: pa.RecordBatch | pa.Table, name: str) -> list[Any]:
     """A column as Python values."""
-    values: list[Any] = rows.column(name).to_pylist()
+    column = rows.column(name)
+    if getattr(column.type, "unit", None) == "ns":  # finer than Python's own times can hold
+        column = column.cast(pa.string())
+    values: list[Any] = column.to_pylist()
     if rows.schema.field(name).metadata == AS_JSON:
         return [value and json.loads(value) for value in values]
     return values

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tonemeter.files.table import Chunk, Table, chunk_of, text_schema
 from tonemeter.files.text import TextFile
@@ -17,9 +17,17 @@ def _blocks(file: TextFile) -> Iterator[tuple[pa.Array, range]]:
     first = 1
     with file.open(newline=None) as text:
         while block := text.read(_BLOCK_CHARACTERS) + text.readline():
-            lines = pc.split_pattern(pa.array([block.removesuffix("\n")]), "\n").flatten()
+            lines = _split(block.removesuffix("\n").encode())
             yield lines, range(first, first + len(lines))
             first += len(lines)
+
+
+def _split(block: bytes) -> pa.Array:
+    """Lines as an Arrow array, several times faster than Arrow's own `split_pattern`."""
+    breaks = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+    offsets = np.hstack([0, breaks - np.arange(len(breaks)), len(block) - len(breaks)])
+    buffers = map(pa.py_buffer, (offsets.astype(np.int32), block.replace(b"\n", b"")))
+    return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
 
 
 def read_lines(file: TextFile, label: str | None = None) -> Table:

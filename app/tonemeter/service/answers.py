@@ -31,7 +31,7 @@ def answer_one(request: PredictRequest, model: Model) -> Answer:
 
 
 def answer_batch(request: BatchRequest, model: Model) -> Answer:
-    texts = [item if isinstance(item, str | None) else item.text for item in request.texts]
+    texts: list[Any] = [item.text if type(item) is Item else item for item in request.texts]
     if (request.explain or request.sentences) and sum(
         len(t or "") for t in texts
     ) > MAX_TEXT_CHARACTERS:
@@ -51,18 +51,20 @@ def answer_batch(request: BatchRequest, model: Model) -> Answer:
 def _results(
     request: BatchRequest, texts: list[Any], items: Sequence[object], model: Model
 ) -> list[Prediction | Failure]:
-    faults = list(map(_fault_of, texts))
-    predictions = model.predict_batch(
-        [None if fault else text for text, fault in zip(texts, faults, strict=True)],
+    faults = {at: fault for at, fault in enumerate(map(_fault_of, texts)) if fault}
+    for at in faults:
+        texts[at] = None
+    results: list[Any] = model.predict_batch(
+        texts,
         explain=request.explain,
         sentences=request.sentences,
         per_model=request.per_model,
         named=False,
     )
-    results = [
-        Failure(Fault(fault.code, str(fault))) if fault else _settled(prediction)
-        for prediction, fault in zip(predictions, faults, strict=True)
-    ]
+    if request.explain or request.sentences:
+        results = list(map(_settled, results))
+    for at, fault in faults.items():
+        results[at] = Failure(Fault(fault.code, str(fault)))
     for result, item in zip(results, items, strict=True):
         if type(item) is Item:
             result.id = item.id

@@ -9,26 +9,26 @@ from typing import Any
 
 import msgspec
 from fastapi import FastAPI
+from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from tonemeter import __version__
 from tonemeter.catalog import SHIPPED
-from tonemeter.errors import TonemeterError
 from tonemeter.service import routes
 from tonemeter.service.metrics import Meters
-from tonemeter.service.middleware import Observe, RequireKey
-from tonemeter.service.problems import handle_error
+from tonemeter.service.middleware import AnswerErrors, Observe, RequireKey
 from tonemeter.service.queue import HeavyQueue
 from tonemeter.service.registry import Registry
 from tonemeter.service.requests import count_values
 from tonemeter.service.settings import Settings
 from tonemeter.service.state import Service
+from tonemeter.service.uploads import Uploads
 
 REFRESH_SECONDS = 0.5
-PUBLISH_SECONDS = 0.1
+TICK_SECONDS = 0.1
 
 log = logging.getLogger("tonemeter")
 
@@ -42,26 +42,33 @@ def create_app(settings: Settings) -> FastAPI:
         summary="Sentiment for reviews, tweets and tickets.",
         redoc_url=None,
         lifespan=_lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # slow, even when idle
         routes=[*routes.scoring.routes, *routes.others.routes],  # first, as they match in order
-        exception_handlers={TonemeterError: handle_error, HTTPException: handle_error},
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
-    app.state.service = Service(settings, registry, HeavyQueue(settings.queue_size), metrics)
+    uploads, queue = Uploads(settings.body_timeout), HeavyQueue(settings.queue_size)
+    app.state.service = Service(settings, registry, uploads, queue, metrics)
     app.mount("/static", StaticFiles(directory=routes.STATIC))
+    app.middleware_stack = _around(app.router, settings, metrics)
+    generate = app.openapi
+    app.openapi = lambda: _with_answers(generate())  # type: ignore[method-assign]
+    return app
+
+
+def _around(router: ASGIApp, settings: Settings, metrics: Meters) -> ASGIApp:
+    """The middleware, from the inside out. FastAPI's usual layers take longer than scoring does."""
+    stack: ASGIApp = AnswerErrors(AsyncExitStackMiddleware(router))
     if settings.api_key:
-        app.add_middleware(RequireKey, settings.api_key.encode())
+        stack = RequireKey(stack, settings.api_key.encode())
     if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
+        stack = CORSMiddleware(
+            stack,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST"],
             allow_headers=["Authorization"],
             expose_headers=["Retry-After"],
         )
-    app.add_middleware(Observe, metrics, settings.access_log)
-    generate = app.openapi
-    app.openapi = lambda: _with_answers(generate())  # type: ignore[method-assign]
-    return app
+    return Observe(stack, metrics, settings.access_log)
 
 
 def compile_kernels() -> None:
@@ -88,7 +95,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     service.registry.start()
     count_values(b"")  # loads the kernel before a request needs it
     gc.freeze()  # collections then skip all that was imported, and stay short
-    chores = [asyncio.create_task(_refresh(service)), asyncio.create_task(_publish(service))]
+    chores = [asyncio.create_task(_refresh(service)), asyncio.create_task(_tick(service))]
     yield
     for chore in chores:
         chore.cancel()
@@ -105,7 +112,8 @@ async def _refresh(service: Service) -> None:
             log.exception("Could not refresh the models.")
 
 
-async def _publish(service: Service) -> None:
+async def _tick(service: Service) -> None:
     while True:
-        await asyncio.sleep(PUBLISH_SECONDS)
+        await asyncio.sleep(TICK_SECONDS)
+        service.uploads.interrupt_late()
         service.metrics.publish()

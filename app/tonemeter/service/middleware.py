@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tonemeter.errors import UnauthorizedError
+from tonemeter.errors import TonemeterError, UnauthorizedError
 from tonemeter.service.metrics import Meters
 from tonemeter.service.problems import response_for
 
@@ -49,6 +50,21 @@ class Observe:
             if self.access_log:
                 fields = {"route": route, "status": status, "ms": round(seconds * 1000, 2)}
                 log.info("%(route)s %(status)d %(ms).2f ms", fields)
+
+
+@dataclass(frozen=True)
+class AnswerErrors:
+    """Turns errors into problem documents. Routes raise them before they send anything."""
+
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self.app(scope, receive, send)
+        except (TonemeterError, HTTPException) as error:
+            if scope["type"] != "http":
+                raise
+            await response_for(error)(scope, receive, send)
 
 
 @dataclass(frozen=True)

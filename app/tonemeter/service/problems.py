@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.responses import Response
 
 from tonemeter import errors, limits
@@ -51,15 +50,10 @@ def problem_response(status: int, code: str, detail: str, headers: Any = None) -
     )
 
 
-def response_for(error: errors.TonemeterError) -> Response:
-    return problem_response(PROBLEMS[type(error)][0], error.code, str(error))
-
-
-async def handle_error(_: Request, error: Exception) -> Response:
-    """Answer one of our errors, or the router's 404 or 405."""
+def response_for(error: errors.TonemeterError | HTTPException) -> Response:
+    """The answer to one of our errors, or to the router's 404 or 405."""
     if isinstance(error, errors.TonemeterError):
-        return response_for(error)
-    assert isinstance(error, HTTPException)
+        return problem_response(PROBLEMS[type(error)][0], error.code, str(error))
     code = HTTPStatus(error.status_code).name.lower()
     detail = "No route has this path and method. They are listed at /docs."
     return problem_response(error.status_code, code, detail, error.headers)

@@ -1,5 +1,6 @@
 """The models being served, kept in step with their folders."""
 
+import ctypes
 import logging
 import os
 from collections.abc import Sequence
@@ -89,7 +90,15 @@ class Registry:
         if self._kept:
             with suppress(OSError):
                 write_bundle(bundle, self._kept / folder.name)
+        del bundle
+        _return_free_memory()
         return model
+
+
+def _return_free_memory() -> None:
+    """glibc would keep what reading a bundle took, which is several times its size."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _stamp(folder: Path) -> Stamp:

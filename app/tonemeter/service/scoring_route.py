@@ -11,13 +11,13 @@ from typing import Any
 
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
-from tonemeter.errors import BodyTooLargeError, RequestTimeoutError
 from tonemeter.limits import MAX_BODY_BYTES
 from tonemeter.service.answers import Answer
 from tonemeter.service.requests import BatchRequest, Options, parse
 from tonemeter.service.state import Service
+from tonemeter.service.uploads import Upload
 
 # Up to here a request takes a few milliseconds at most, and stays on the event loop.
 LIGHT_BYTES = 64 * 1024
@@ -37,7 +37,7 @@ class ScoringRoute(APIRoute):
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         service: Service = scope["app"].state.service
-        upload = _Upload(scope, receive, service.settings.body_timeout)
+        upload = Upload(scope, receive, service.uploads)
         try:
             body = await upload.read(LIGHT_BYTES)
             if upload.is_complete and len(body) <= LIGHT_BYTES:
@@ -46,6 +46,7 @@ class ScoringRoute(APIRoute):
                     return await _reply(self.endpoint(request, service), service, send)
             with service.queue.place():
                 body = await upload.read(MAX_BODY_BYTES)
+                del upload  # its buffer is a second copy of the body
                 answer = await service.queue.run(
                     lambda: self.endpoint(parse(self.shape, body), service)
                 )
@@ -53,42 +54,6 @@ class ScoringRoute(APIRoute):
                     await _reply(answer, service, send)
         except ClientDisconnect:
             return None
-
-
-class _Upload:
-    """A body that must arrive within a time limit and a size limit."""
-
-    def __init__(self, scope: Scope, receive: Receive, timeout: float) -> None:
-        for name, value in scope["headers"]:
-            if name == b"content-length":
-                _check_size(int(value))
-        self.timeout, self.is_complete = timeout, False
-        self._deadline = asyncio.get_running_loop().time() + timeout
-        self._receive, self._chunks, self._size = receive, list[bytes](), 0
-
-    async def read(self, enough: int) -> bytes:
-        """The body so far, once it is complete or longer than `enough`."""
-        try:
-            async with asyncio.timeout_at(self._deadline):
-                while not self.is_complete and self._size <= enough:
-                    self._take(await self._receive())
-        except TimeoutError:
-            raise RequestTimeoutError(f"body: send it within {self.timeout:g} seconds.") from None
-        self._chunks = [b"".join(self._chunks)]
-        return self._chunks[0]
-
-    def _take(self, message: Message) -> None:
-        if message["type"] == "http.disconnect":
-            raise ClientDisconnect
-        self._chunks.append(message.get("body", b""))
-        self._size += len(self._chunks[-1])
-        self.is_complete = not message.get("more_body")
-        _check_size(self._size)
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise BodyTooLargeError(f"body: send at most {MAX_BODY_BYTES >> 20} MiB in one request.")
 
 
 def _is_light(request: Options, size: int) -> bool:
