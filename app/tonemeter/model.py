@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from tonemeter.sentences import sentence_spans
 CLEAR_SCORE = 0.5  # a sentence beyond this is clearly positive or negative
 CHUNK_CHARACTERS = 400_000  # about this much is packed at a time, so that it stays in the cache
 _FEW_TEXTS = 16
+_SLICE = 1024
 
 
 def available_cores() -> int:
@@ -127,6 +129,16 @@ class Model:
         for (start, end), weight in zip(_items(spans), _items(weights), strict=True):
             yield Word(text[start:end], start, end, weight)
 
+    def sentences(self, text: str) -> Iterator[Sentence]:
+        """Each sentence, scored alone."""
+        remaining = sentence_spans(text)
+        while spans := list(islice(remaining, _SLICE)):
+            parts = [text[start:end] for start, end in spans]
+            answers = self._score(parts, self._narrow).tolist()
+            for part, span, row in zip(parts, spans, answers, strict=True):
+                sentiment = self._sentiments[int(row[CHOICE])]
+                yield Sentence(part, *span, sentiment, row[SCORE], row[CONFIDENCE])
+
     def _score(self, texts: Sequence[Any], width: int) -> Array:
         answers = np.empty((len(texts), width))
         size = _chunk_size(texts)
@@ -164,18 +176,13 @@ class Model:
         if explain:
             prediction.words = list(self.words(text))
         if sentences:
-            prediction.sentences = self._sentences(text)
-            scores = [0.0, *(sentence.score for sentence in prediction.sentences)]
-            prediction.mixed = max(scores) >= CLEAR_SCORE and min(scores) <= -CLEAR_SCORE
+            prediction.sentences = list(self.sentences(text))
+            prediction.mixed = is_mixed([sentence.score for sentence in prediction.sentences])
 
-    def _sentences(self, text: str) -> list[Sentence]:
-        spans = list(sentence_spans(text))
-        parts = [text[start:end] for start, end in spans]
-        answers = _items(self._score(parts, self._narrow))
-        return [
-            Sentence(part, *span, self._sentiments[int(row[CHOICE])], row[SCORE], row[CONFIDENCE])
-            for part, span, row in zip(parts, spans, answers, strict=True)
-        ]
+
+def is_mixed(scores: Sequence[float]) -> bool:
+    """Whether some of a text's sentences are clearly positive, and others clearly negative."""
+    return max(scores, default=0) >= CLEAR_SCORE and min(scores) <= -CLEAR_SCORE
 
 
 def _two_shares(row: list[float], at: int) -> Probabilities:
@@ -194,7 +201,7 @@ def _chunk_size(texts: Sequence[Any]) -> int:
     return 1 + CHUNK_CHARACTERS * len(sample) // (characters + 16 * len(sample))
 
 
-def _items(array: Array, size: int = 4096) -> Iterator[Any]:
+def _items(array: Array) -> Iterator[Any]:
     """An array's items as Python values, a few at a time, so that other threads get turns."""
-    for start in range(0, len(array), size):
-        yield from array[start : start + size].tolist()
+    for start in range(0, len(array), _SLICE):
+        yield from array[start : start + _SLICE].tolist()

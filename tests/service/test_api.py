@@ -23,7 +23,7 @@ JSON = st.recursive(
 
 
 @pytest.mark.parametrize("name", ["general", "lr-svm", "fbsem"])
-@pytest.mark.parametrize("text", ["Not bad 😀. Pricey!", "Fine. Awful. " * 9000])
+@pytest.mark.parametrize("text", ["Not bad 😀. Pricey!", "Fine. Awful. " * 9000], ids=len)
 def test_the_answer_is_pythons(server, name, text):
     answer = server.predict(text, model=name, explain=True, sentences=True)
     expected = tonemeter.load(name).predict(text, explain=True, sentences=True)
@@ -51,14 +51,18 @@ def test_a_large_batch_is_in_order(server, general):
     }
 
 
-def test_bad_items_fail_alone(server):
-    texts = [{"id": 0, "text": "Lovely."}, "", None, {"id": "x", "text": "a" * 1_000_001}, "Awful."]
-    results = server.http.post("/predict/batch", json={"texts": texts}).json()["results"]
+@pytest.mark.parametrize("detailed", [False, True])
+def test_bad_items_fail_alone(server, detailed):
+    odd = " " if detailed else "a" * 1_000_001
+    texts = [{"id": 0, "text": "Lovely."}, "", None, {"id": "x", "text": odd}, "Awful."]
+    request = {"texts": texts, "explain": detailed, "sentences": detailed}
+    results = server.http.post("/predict/batch", json=request).json()["results"]
+    assert ("words" in results[0], "mixed" in results[-1]) == (detailed, detailed)
     assert [(r.get("id"), r.get("sentiment") or r["error"]["code"]) for r in results] == [
         (0, "positive"),
         (None, "empty_text"),
         (None, "empty_text"),
-        ("x", "text_too_long"),
+        ("x", "empty_text" if detailed else "text_too_long"),
         (None, "negative"),
     ]
 

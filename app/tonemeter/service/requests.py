@@ -23,6 +23,10 @@ class Options(_Strict):
     explain: bool = Field(False, description="Add `words`: each word's signed weight.")
     sentences: bool = Field(False, description="Add `sentences` and `mixed`.")
 
+    @property
+    def is_detailed(self) -> bool:
+        return self.explain or self.sentences
+
 
 class PredictRequest(Options):
     """One text."""
