@@ -11,11 +11,12 @@ import corpus
 import peers
 import tonemeter
 from accuracy import MODELS
-from harness import CORES, Rates, interleaved, on_cores, print_table
+from harness import CORES, TONEMETER, Rates, interleaved, on_cores, print_table, run_command
+from tonemeter.model import Model
 
-SECONDS = 0.25
+SECONDS = 0.15
 ROUNDS = 5
-SLOW_PEERS_BATCH = {"tweets": 256, "reviews": 16}
+SLOW_PEERS_BATCH = {"tweets": 32, "reviews": 4}
 
 
 def rate(work: Callable[[Any], object], inputs: list[Any], size: int) -> Callable[[], float]:
@@ -36,6 +37,14 @@ def rate(work: Callable[[Any], object], inputs: list[Any], size: int) -> Callabl
 def race(works: dict[str, Callable[[Any], object]], texts: list[str], size: int) -> Rates:
     batches = [texts[start : start + size] for start in range(0, len(texts) - size + 1, size)]
     return interleaved({name: rate(work, batches, size) for name, work in works.items()}, ROUNDS)
+
+
+def trained_stack(data: Path, name: str) -> Model:
+    """`ngram-stack`, with its defaults, on a set's training split."""
+    folder = peers.RESULTS / f"ngram-stack-{name}"
+    if not folder.exists():
+        run_command(*TONEMETER, "train", data / f"papers/{name}_train.jsonl.gz", "--out", folder)
+    return tonemeter.load(folder)
 
 
 def run(data: Path) -> dict[str, Rates]:
@@ -59,6 +68,12 @@ def run(data: Path) -> dict[str, Rates]:
             )
             rows[f"{kind}, by {size:,}"] = race(ours | fast | slow, corpus.texts(data, kind), size)
         print_table("`predict_proba`, texts a second", rows)
+
+        stacks = {}
+        for kind, name in (("tweets", "sentiment140"), ("reviews", "imdb")):
+            works = {"ngram-stack": trained_stack(data, name).predict_proba} | fast
+            stacks[f"{kind}, trained on {name}"] = race(works, corpus.texts(data, kind), 2000)
+        print_table("`predict_proba`, texts a second", stacks)
 
         def each(**options: bool) -> dict[str, Callable[[Any], object]]:
             return {name: partial(model.predict, **options) for name, model in models.items()}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tonemeter.engine.jit import Array
+from tonemeter_training.classifier import TextClassifier
 from tonemeter_training.compiler import Compiler
 from tonemeter_training.learners import Learner
 from tonemeter_training.members import Family, Member, Workshop, calibrate, enough_of
@@ -54,3 +55,18 @@ class CalibratedMembers:
         for name, margin in zip(self.members, margins, strict=True):
             compiler.logistic(name, [margin], self.calibrations[name])
         return margins
+
+
+class LoneMember(TextClassifier):
+    """A method whose answer is that of its one member."""
+
+    members_: CalibratedMembers
+
+    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
+        members = self.members_.probabilities(self.members_.margins(counts))
+        [answer] = members.values()
+        return answer, members
+
+    def _compile(self, compiler: Compiler) -> list[str]:
+        self.members_.compile(compiler)
+        return list(self.members_.members)

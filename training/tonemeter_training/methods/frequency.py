@@ -12,9 +12,7 @@ from tonemeter.bundle import Reading
 from tonemeter.engine.jit import Array
 from tonemeter.engine.spellings import EMOTICONS, NEGATORS
 from tonemeter_training import learners, views
-from tonemeter_training.calibrated import CalibratedMembers
-from tonemeter_training.classifier import TextClassifier
-from tonemeter_training.compiler import Compiler
+from tonemeter_training.calibrated import CalibratedMembers, LoneMember
 from tonemeter_training.members import Family
 from tonemeter_training.vocabulary import Matrix, Vocabulary
 
@@ -40,7 +38,7 @@ class StemCounts:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class FrequencyClassifier(TextClassifier):
+class FrequencyClassifier(LoneMember):
     """Logistic regression or an SVM on the sums. Without `emoticons`, those are dropped too."""
 
     learner: Literal["lr", "svm"] = "lr"
@@ -71,11 +69,3 @@ class FrequencyClassifier(TextClassifier):
         """Each text's features: for each label, the summed counts of its stems."""
         rows = self.stem_counts_.view.transform(self.vocabulary_.count(texts)[0])
         return np.asarray(rows @ self.table_)
-
-    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
-        members = self.members_.probabilities(self.members_.margins(counts))
-        return members[self.learner], members
-
-    def _compile(self, compiler: Compiler) -> list[str]:
-        self.members_.compile(compiler)
-        return [self.learner]

@@ -10,9 +10,8 @@ from sklearn.naive_bayes import MultinomialNB
 from tonemeter.bundle import Kind, Reading
 from tonemeter.engine.jit import Array
 from tonemeter_training import learners, views
-from tonemeter_training.calibrated import CalibratedMembers, HeldOut
+from tonemeter_training.calibrated import CalibratedMembers, HeldOut, LoneMember
 from tonemeter_training.classifier import TextClassifier
-from tonemeter_training.compiler import Compiler
 from tonemeter_training.members import Family
 from tonemeter_training.vocabulary import Matrix, Vocabulary
 
@@ -79,21 +78,13 @@ class NgramMethod(TextClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NgramClassifier(NgramMethod):
+class NgramClassifier(NgramMethod, LoneMember):
     """One calibrated model on the unigrams of a text, its bigrams, or both."""
 
     learner: LearnerName = "lr"
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         self._fit_members([self.learner], texts, counts, labels)
-
-    def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
-        members = self.members_.probabilities(self.members_.margins(counts))
-        return members[self.learner], members
-
-    def _compile(self, compiler: Compiler) -> list[str]:
-        self.members_.compile(compiler)
-        return [self.learner]
 
 
 def _is_plain_word(token: str) -> bool:
