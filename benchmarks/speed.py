@@ -30,7 +30,7 @@ def draw(rates: Rates) -> None:
     """Speed against accuracy."""
     measured = json.loads(accuracy.FILE.read_text())
     axes = Figure((7.5, 3.6), layout="constrained").add_subplot(xscale="log", xlim=(20, 6e6))
-    for name, rate in rates.items():
+    for name, rate in ((name, rates[name]) for name in measured if name in rates):
         colour, height = "#1d4ed8" if name in accuracy.MODELS else "#64748b", measured[name]["Mean"]
         axes.plot(rate, height, "o", color=colour, markersize=8)
         axes.annotate(name, (rate, height), (8, -3), textcoords="offset points", color=colour)

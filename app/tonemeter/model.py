@@ -64,6 +64,7 @@ class Model:
         self._plan = make_plan(bundle.graph, bundle.arrays)
         self._sentiments: tuple[Sentiment, ...] = (*self.labels, UNKNOWN)  # abstaining is -1
         size = len(self.labels)
+        self._shares = _three_shares if size == 3 else _two_shares
         self._narrow = PROBABILITIES + size
         self._wide = self._narrow + size * len(self.members)
         self._member_starts = list(
@@ -156,10 +157,11 @@ class Model:
         return answers
 
     def _prediction(self, row: list[float], name: str | None, version: str | None) -> Prediction:
-        shares = _three_shares if len(self.labels) == 3 else _two_shares
-        members = None
+        shares, members = self._shares, None
         if len(row) > self._narrow:
-            members = {member: shares(row, start) for member, start in self._member_starts}
+            members = {}
+            for member, start in self._member_starts:  # a comprehension would cost a call
+                members[member] = shares(row, start)
         return Prediction(
             self._sentiments[int(row[CHOICE])],
             row[SCORE],

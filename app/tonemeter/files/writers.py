@@ -99,7 +99,8 @@ class ParquetWriter(Writer):
     def _begin(self, schema: pa.Schema) -> None:
         import pyarrow.parquet as pq
 
-        self._parquet = pq.ParquetWriter(self._file, schema)
+        repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+        self._parquet = pq.ParquetWriter(self._file, schema, use_dictionary=repeating)
         self._group: list[pa.RecordBatch] = []
 
     def write(self, encoded: pa.RecordBatch) -> None:

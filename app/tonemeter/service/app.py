@@ -8,8 +8,9 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import msgspec
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
+from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
@@ -55,9 +56,12 @@ def create_app(settings: Settings) -> FastAPI:
     return app
 
 
-def _around(router: ASGIApp, settings: Settings, metrics: Meters) -> ASGIApp:
+def _around(router: APIRouter, settings: Settings, metrics: Meters) -> ASGIApp:
     """The middleware, from the inside out. FastAPI's usual layers take longer than scoring does."""
-    stack: ASGIApp = AnswerErrors(AsyncExitStackMiddleware(router))
+    for route in router.routes:
+        if type(route) is APIRoute:  # plain routes need this one, for their dependencies
+            route.app = AsyncExitStackMiddleware(route.app)
+    stack: ASGIApp = AnswerErrors(router)
     if settings.api_key:
         stack = RequireKey(stack, settings.api_key.encode())
     if settings.cors_origins:
@@ -90,13 +94,13 @@ def _with_answers(document: dict[str, Any]) -> dict[str, Any]:
 
 
 @asynccontextmanager
-async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
     service: Service = app.state.service
     service.registry.start()
     count_values(b"")  # loads the kernel before a request needs it
     gc.freeze()  # collections then skip all that was imported, and stay short
     chores = [asyncio.create_task(_refresh(service)), asyncio.create_task(_tick(service))]
-    yield
+    yield {"service": service}
     for chore in chores:
         chore.cancel()
     service.queue.close()

@@ -6,7 +6,7 @@ a shared folder several times a second. A dead worker's file stays, so totals ne
 
 import secrets
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
@@ -26,7 +26,7 @@ _Counts = list[tuple[tuple[str, str, str | int], float]]
 
 class Meters(Collector):
     def __init__(self, folder: str | None) -> None:
-        self._counts: Any = Counter()
+        self._counts: Any = defaultdict(int)
         self._published: _Counts = []
         self._file = Path(folder, f"{secrets.token_hex(8)}.json") if folder else None
 
@@ -52,7 +52,7 @@ class Meters(Collector):
 
     def _totals(self) -> Any:
         self.publish()  # else a later scrape, of another worker, could show less than this one
-        totals = self._counts.copy()
+        totals = Counter(self._counts)
         for file in self._file.parent.glob("*.json") if self._file else ():
             if file != self._file:
                 totals.update(dict(msgspec.json.decode(file.read_bytes(), type=_Counts)))

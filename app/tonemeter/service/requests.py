@@ -43,6 +43,9 @@ class Item(_Strict):
     text: str | None
 
 
+_Entry = Annotated[str | Item, Field(union_mode="left_to_right")]
+
+
 class BatchRequest(Options):
     """Many texts. One that is empty, too long or null fails alone."""
 
@@ -52,7 +55,7 @@ class BatchRequest(Options):
         }
     )
 
-    texts: Annotated[list[str | Item | None], FailFast(), Field(max_length=MAX_BATCH_TEXTS)]
+    texts: Annotated[list[_Entry | None], FailFast(), Field(max_length=MAX_BATCH_TEXTS)]
     per_model: bool = Field(True, description="Set to false to leave out `per_model`.")
 
 

@@ -36,7 +36,7 @@ class ScoringRoute(APIRoute):
         self.app = self._serve
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        service: Service = scope["app"].state.service
+        service: Service = scope["state"]["service"]
         upload = Upload(scope, receive, service.uploads)
         try:
             body = await upload.read(LIGHT_BYTES)

@@ -1,5 +1,6 @@
 """Running the service under uvicorn."""
 
+import gc
 import os
 import sys
 from contextlib import ExitStack
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 STARTUP_SECONDS = 120  # a worker may have to compile the kernels before it can answer a ping
 SWITCH_SECONDS = 0.001  # how long heavy work may keep the GIL from the event loop
+COLLECT_AFTER = 20_000  # live new objects; a batch makes thousands, and frees them itself
 _HANDOVER = "_TONEMETER_SETTINGS"  # uvicorn starts workers by name, with no arguments
 
 
@@ -52,4 +54,5 @@ def worker() -> "FastAPI":
     from tonemeter.service.app import create_app  # the supervisor of workers does without numba
 
     sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(COLLECT_AFTER)
     return create_app(msgspec.json.decode(os.environ[_HANDOVER], type=Settings))
