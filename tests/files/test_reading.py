@@ -68,6 +68,7 @@ SAVED = {
     "rows.jsonl": LINES + "\n",
     "nameless": LINES,
     "list.json": json.dumps(OBJECTS, indent=2),
+    "list.jsonl": json.dumps(OBJECTS, indent=2),
     "wrapped.json": json.dumps({"count": 6, "data": OBJECTS}),
     "columns.json": json.dumps({key: [row[key] for row in OBJECTS] for key in OBJECTS[0]}),
 }

@@ -37,15 +37,12 @@ def read_delimited(file: TextFile, choices: Choices, is_declared: bool) -> Table
     schema, width = text_schema(layout.names), len(layout.names)
     above = sample[layout.start][0] - 1 if layout.start < len(sample) else len(head)
 
-    is_spaced = all(cell[:1] in " " for _, row in sample for cell in row[1:])  # as in `a, b`
+    top = sample[layout.start - layout.has_header][1]
+    is_spaced = len(top) > 1 and all(cell.startswith(" ") for cell in top[1:])  # as in `a, b`
 
     def chunks() -> Iterator[Chunk]:
         with file.open() as text:
-            records = _records(islice(text, above, None), separator, width, above + 1)
-            if is_spaced:
-                records = (
-                    (n, [*row[:1], *(c.removeprefix(" ") for c in row[1:])]) for n, row in records
-                )
+            records = _records(islice(text, above, None), separator, width, above + 1, is_spaced)
             for batch in batched(records, lambda record: sum(map(len, record[1]))):
                 yield _chunk(batch, schema)
 
@@ -83,7 +80,7 @@ def _has_header(rows: list[list[str]], choices: Choices) -> bool:
 
 
 def _records(
-    lines: Iterable[str], separator: str, width: int = 0, number: int = 1
+    lines: Iterable[str], separator: str, width: int = 0, number: int = 1, is_spaced: bool = False
 ) -> Iterator[Record]:
     """Parse lines. Where quoting goes wrong, read one line as it stands and go on from the next."""
     source, again, taken = iter(lines), deque[str](), list[str]()
@@ -95,7 +92,9 @@ def _records(
 
     while True:
         with suppress(csv.Error):
-            for row in csv.reader(feed(), delimiter=separator, strict=True):
+            for row in csv.reader(
+                feed(), delimiter=separator, strict=True, skipinitialspace=is_spaced
+            ):
                 if len(taken) > 1 and _are_rows(taken, separator, width or len(row)):
                     break
                 if width and len(row) > width and filled(row[width:]):

@@ -97,7 +97,7 @@ def _read_text(file: TextFile, choices: Choices) -> Table:
         return read_json_lines(file)
     if name.suffix in (".jsonl", ".ndjson") and not start.startswith("["):
         return read_json_lines(file)
-    if name.suffix == ".json" or _JSON_START.match(start):
+    if name.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
         return read_json(file)
     if all(map(FASTTEXT_LABEL.search, head)) and name.suffix != ".csv":
         return read_fasttext(file)
