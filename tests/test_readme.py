@@ -39,7 +39,7 @@ def test_the_python_example():
 def test_the_commands(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    commands = re.findall(r"^tonemeter (?!serve).*", README, re.MULTILINE)
+    commands = re.findall(r"^tonemeter (?!serve).*", "".join(blocks("sh")), re.MULTILINE)
     assert len(commands) >= 3
     for command in commands:
         subprocess.run(
