@@ -9,6 +9,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -78,19 +79,24 @@ def swaps(data: Path) -> None:
         shutil.copytree(locate("general"), live)
         remember()
         with serving("tonemeter", "--models", name, "--workers=2", cores=CORES) as server:
-            load = [
-                pool.submit(repeat, lambda: server.call("/predict/batch", body), 60)
-                for _ in range(4)
-            ]
-            for turn in range(20):
-                swap(turn)
-                time.sleep(1.5)
-            swapped_in_time = not any(future.done() for future in load)
+            started, done = time.monotonic(), threading.Event()
+
+            def ask() -> list[tuple[int, bytes]]:
+                return [server.call("/predict/batch", body) for _ in iter(done.is_set, True)]
+
+            load = [pool.submit(ask) for _ in range(4)]
+            try:
+                for turn in range(20):
+                    swap(turn)
+                    time.sleep(1.5)
+                time.sleep(max(0, started + 60 - time.monotonic()))
+            finally:
+                done.set()
             answers = [answer for future in load for answer in future.result()]
     served = [json.loads(content) for status, content in answers if status == 200]
     wrong = sum([r["score"] for r in a["results"]] != expected[a["version"]] for a in served)
     print(
-        f"swaps (all under load: {swapped_in_time}): {len(answers):,} requests, "
+        f"swaps: {len(answers):,} requests, "
         f"{len(answers) - len(served)} failed, "
         f"{wrong} not of their version, {len({a['version'] for a in served})} versions seen"
     )
