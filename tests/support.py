@@ -51,6 +51,8 @@ def eventually(condition, seconds=120):
 
 @dataclass
 class Server:
+    """`http` connects afresh each time. In threads, its pool would close connections in use."""
+
     port: int
     http: httpx.Client
     process: subprocess.Popen

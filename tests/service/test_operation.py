@@ -42,9 +42,13 @@ def test_killed_workers_are_replaced_and_keep_a_removed_default_and_their_counts
             families = text_string_to_metric_families(server.http.get("/metrics").text)
             return sum(s.value for f in families if f.name == "tonemeter_texts" for s in f.samples)
 
+        def versions(_):
+            with Client(server.url, retries=0) as client:
+                return {client.predict("Good").version for _ in range(25)}
+
         eventually(lambda: server.log.read_text().count("startup complete") == 2)
         with ThreadPoolExecutor(8) as pool:
-            [version] = {a.json()["version"] for a in pool.map(server.predict, ["Good"] * 200)}
+            [version] = set().union(*pool.map(versions, range(8)))
         eventually(lambda: {counted() for _ in range(30)} == {200})
         shutil.rmtree(bundle)
         for child in psutil.Process(server.process.pid).children():
