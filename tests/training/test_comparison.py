@@ -50,6 +50,16 @@ def test_nothing_fitted_sees_its_test_fold():
     assert first_answers(TEXTS, LABELS) == first_answers(texts, labels)
 
 
+def test_a_method_leaves_the_shared_counts_as_they_were():
+    recipe, splits = Recipe(settings={"features": "tfidf"}), folds(TEXTS, LABELS, 3, 0)[:1]
+
+    def svm_among(methods):
+        result = comparison.compare(TEXTS, LABELS, candidates(methods, recipe), splits, jobs=1)
+        return next(s.model.version for s in result.ranking if s.name == "svm")
+
+    assert svm_among("lr,svm") == svm_among("svm")
+
+
 def test_a_folds_word_vectors_are_trained_once_for_every_baseline(monkeypatch):
     calls, train = [], feature_sets.Word2Vec
     monkeypatch.setattr(feature_sets, "Word2Vec", lambda *a, **k: calls.append(1) or train(*a, **k))

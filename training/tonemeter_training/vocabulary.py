@@ -142,7 +142,9 @@ class Vocabulary:
             columns, counts, ends, known_words = list_features(*chunk, reader, True)
             matrices.append(_matrix(counts, columns, ends, len(self.keys)))
             known.append(known_words > 0)
-        return sparse.vstack(matrices, format="csr"), np.concatenate(known)
+        matrix = sparse.vstack(matrices, format="csr")
+        matrix.sort_indices()  # else scikit-learn would, in place, in views that share them
+        return matrix, np.concatenate(known)
 
     @cached_property
     def forms(self) -> list[Matrix]:
