@@ -67,6 +67,10 @@ def test_serve_says_why_it_has_nothing_to_serve(bundle):
     assert "truncated" in run("serve", "--models", bundle.parent, ok=False).stderr
 
 
+def test_serve_says_that_its_port_is_taken(server):
+    assert "--port" in run("serve", "--port", server.port, ok=False).stderr
+
+
 def test_a_full_queue_refuses_heavy_work_only_and_a_stalled_client_is_dropped():
     heavy = "good " * 20_000
     with (

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import socket
 import sys
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ import uvicorn
 from msgspec.structs import replace
 
 from tonemeter.catalog import check_folders, choose_default
+from tonemeter.errors import TonemeterError
 from tonemeter.listing import read_folders
 from tonemeter.service.logs import log_config
 from tonemeter.service.settings import Settings
@@ -28,6 +30,7 @@ _HANDOVER = "_TONEMETER_SETTINGS"  # uvicorn starts workers by name, with no arg
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     """Serve until SIGTERM or SIGINT, and then finish the requests in flight."""
     check_folders(settings.models)
+    _check_address(host, port)
     models, faults = read_folders(settings.models)
     names = [model.name for model in models]
     default = choose_default(names, faults, settings.default_model, settings.models)
@@ -48,6 +51,17 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
             ws="none",
             timeout_worker_healthcheck=STARTUP_SECONDS,
         )
+
+
+def _check_address(host: str, port: int) -> None:
+    """uvicorn would find out only after loading the models."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise TonemeterError(
+            f"Cannot listen: {error.strerror}. Choose another --port or --host."
+        ) from None
 
 
 def worker() -> "FastAPI":

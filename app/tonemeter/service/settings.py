@@ -14,6 +14,4 @@ class Settings(Struct, frozen=True):
     body_timeout: float = 30.0
     json_logs: bool = False
     access_log: bool = False
-    shared_folder: str | None = (
-        None  # where several workers keep their counts and last good bundles
-    )
+    shared_folder: str | None = None  # for several workers' counts and last good bundles

@@ -32,11 +32,8 @@ class Upload:
         for name, value in scope["headers"]:
             if name == b"content-length" and int(value) > MAX_BODY_BYTES:
                 raise _too_large()
-        self._receive, self._uploads, self._deadline = (
-            receive,
-            uploads,
-            monotonic() + uploads.timeout,
-        )
+        self._receive, self._uploads = receive, uploads
+        self._deadline = monotonic() + uploads.timeout
         self._body, self.is_complete = bytearray(), False
 
     async def read(self, enough: int) -> bytes:
