@@ -147,29 +147,22 @@ def _rank(
     trials = {n: Trial.joined([journal.trial(f, n) for f in range(len(truths))]) for n in names}
     outcomes = {n: Outcome.of(truth, t.probabilities, t.abstained) for n, t in trials.items()}
     names = sorted(names, key=lambda name: -outcomes[name].is_right.mean())
+    best = outcomes[names[0]]
 
     def standing(name: str) -> Standing:
-        trial, outcome, best, bundle = (
-            trials[name],
-            outcomes[name],
-            outcomes[names[0]],
-            journal.bundle(name),
-        )
+        trial, outcome, bundle = trials[name], outcomes[name], journal.bundle(name)
         model = Model(bundle, name, threads=1) if bundle else None
         return Standing(
-            name,
-            outcome,
-            {
-                member: Outcome.of(truth, shares, trial.abstained)
-                for member, shares in trial.members.items()
-            },
-            outcome.scores(),
-            [float(part.mean()) for part in np.split(outcome.is_right, ends[:-1])],
-            z_test(best, outcome),
-            mcnemar(best, outcome),
-            model,
-            _speed(model, sample) if model else None,
-            sum(array.nbytes for array in bundle.arrays.values()) if bundle else None,
+            name=name,
+            outcome=outcome,
+            members={m: Outcome.of(truth, p, trial.abstained) for m, p in trial.members.items()},
+            scores=outcome.scores(),
+            fold_accuracies=[float(part.mean()) for part in np.split(outcome.is_right, ends[:-1])],
+            z_test=z_test(best, outcome),
+            mcnemar=mcnemar(best, outcome),
+            model=model,
+            texts_per_second=_speed(model, sample) if model else None,
+            size_bytes=sum(array.nbytes for array in bundle.arrays.values()) if bundle else None,
         )
 
     return list(map(standing, names))

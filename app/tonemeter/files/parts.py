@@ -67,7 +67,6 @@ def _common(fields: list[pa.Field]) -> pa.Field:
     """A field that can hold the values of all."""
     if all(field.metadata != AS_JSON for field in fields):
         with suppress(pa.ArrowException):
-            return pa.unify_schemas([pa.schema([f]) for f in fields], promote_options="permissive")[
-                0
-            ]
+            schemas = [pa.schema([field]) for field in fields]
+            return pa.unify_schemas(schemas, promote_options="permissive").field(0)
     return pa.field(fields[0].name, pa.string(), metadata=AS_JSON)

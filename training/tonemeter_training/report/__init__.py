@@ -54,8 +54,19 @@ def write_evaluation(evaluation: Evaluation, data: str, path: Path) -> None:
     if model.card.method.startswith("frequency"):
         estimator = METHODS[model.card.method](**model.card.recipe.get("settings", {}))
         counted = frequencies(estimator, texts, np.array(model.labels)[outcome.truth])
-    subject = model.name, model.labels, texts, outcome, model
-    _write(_Page(f"{model.name} on {data}", method, None, rows, *subject, counted), path)
+    page = _Page(
+        title=f"{model.name} on {data}",
+        method=method,
+        advice=None,
+        rows=rows,
+        subject=model.name,
+        labels=model.labels,
+        texts=texts,
+        outcome=outcome,
+        model=model,
+        frequencies=counted,
+    )
+    _write(page, path)
 
 
 def write_comparison(comparison: Comparison, data: str, path: Path) -> None:
@@ -65,11 +76,19 @@ def write_comparison(comparison: Comparison, data: str, path: Path) -> None:
     rows = [_Row(standing.name, standing.scores, standing) for standing in comparison.ranking]
     counting = [c for c in comparison.candidates.values() if isinstance(c, FrequencyClassifier)]
     counted = frequencies(clone(counting[0]), fold.train, fold.labels) if counting else None
-    subject = best.name, comparison.labels, comparison.texts, best.outcome, best.model
-    _write(
-        _Page(f"Which method suits {data}?", method, comparison.advice(), rows, *subject, counted),
-        path,
+    page = _Page(
+        title=f"Which method suits {data}?",
+        method=method,
+        advice=comparison.advice(),
+        rows=rows,
+        subject=best.name,
+        labels=comparison.labels,
+        texts=comparison.texts,
+        outcome=best.outcome,
+        model=best.model,
+        frequencies=counted,
     )
+    _write(page, path)
 
 
 def _write(page: _Page, path: Path) -> None:
