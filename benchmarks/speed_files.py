@@ -1,7 +1,7 @@
 """Speed and memory of `tonemeter predict --input`, on all cores."""
 
 import sys
-import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import corpus
 import tonemeter
 from harness import HERE, TONEMETER, interleaved, print_table, run_command
+from speed_python import rate
 
 MILLION = 1_000_000
 
@@ -37,17 +38,20 @@ def run(data: Path) -> None:
         }
         print_table("Tweets a second", {"a million, text to CSV": interleaved(contenders)})
 
-        model, table, rows = tonemeter.load(), pa.table({"text": tweets}), {}
-        model.predict_proba(tweets)
+        model, table, rows, peaks = tonemeter.load(), pa.table({"text": tweets}), {}, []
+
+        def command(millions: int) -> float:
+            (folder / "out.parquet").unlink(missing_ok=True)
+            seconds, peak = score("in.parquet", "out.parquet")
+            peaks.append(peak)
+            return millions * MILLION / seconds
+
         for millions in (1, 10):
             pq.write_table(pa.concat_tables([table] * millions), folder / "in.parquet")
-            seconds, memory = score("in.parquet", "out.parquet")
-            started = time.perf_counter()
-            model.predict_proba(tweets)
-            rates = {"`predict_proba`": MILLION / (time.perf_counter() - started)}
-            rows[f"{millions} million"] = {
-                "command": millions * MILLION / seconds,
-                **rates,
-                "peak MB": memory,
-            }
+            in_process = rate(model.predict_proba, [tweets], MILLION)
+            rates = interleaved(
+                {"command": partial(command, millions), "`predict_proba`": in_process}
+            )
+            rows[f"{millions} million"] = rates | {"peak MB": max(peaks)}
+            peaks.clear()
         print_table("Parquet to Parquet, tweets a second", rows, against=None)

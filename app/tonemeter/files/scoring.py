@@ -1,7 +1,7 @@
 """Scoring files: rows stream from the reader, through the model, to a writer, in order."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ from tonemeter.prediction import UNKNOWN
 
 A = TypeVar("A")
 B = TypeVar("B")
+
+_AHEAD = 4  # batches that wait for a thread
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ def score_files(
         added = _added_fields(table.schema.names, scorer.labels)
         schema = pa.schema([*table.schema, *added], table.schema.metadata)
         draft = stack.enter_context(replacing(output))
-        writer = stack.enter_context(closing(WRITERS[output.suffix.lower()](draft, schema)))
+        writer = WRITERS[output.suffix.lower()](draft, schema, text_column)
+        stack.callback(writer.close)
         bar = stack.enter_context(
             tqdm(total=table.size, unit=" rows", leave=False, disable=not progress)
         )
@@ -100,8 +103,13 @@ def score_files(
             ]
             return writer.encode(pa.record_batch([*rows.columns, *new], schema=schema)), places
 
-        for encoded, places in _in_order(score, batches, scorer.width):
+        def write(scored: tuple[Any, Any]) -> Any:
+            encoded, places = scored
             writer.write(encoded)
+            return places
+
+        scored = stack.enter_context(closing(_in_order(score, batches, scorer.width)))
+        for places in stack.enter_context(closing(_in_order(write, scored, threads=1))):
             counts += np.bincount(places, minlength=len(names))
             bar.update(len(places))
     sentiments = Counter(dict(zip(names.to_pylist(), counts.tolist(), strict=True)))
@@ -135,13 +143,13 @@ def _added_fields(taken: Sequence[str], labels: Sequence[str]) -> list[pa.Field]
     return fields
 
 
-def _in_order(work: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
+def _in_order(work: Callable[[A], B], items: Iterable[A], threads: int) -> Generator[B, None, None]:
     """`map` on several threads, reading only a little ahead."""
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[B]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * threads:
+            if len(pending) > _AHEAD + threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -19,9 +19,9 @@ _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL, _EXCEL_DIGITS = 1_048_576, 16_384, 32_
 
 
 class Writer(ABC):
-    def __init__(self, path: Path, schema: pa.Schema) -> None:
+    def __init__(self, path: Path, schema: pa.Schema, text_column: str) -> None:
         self.guarded = 0  # cells that were given a leading apostrophe
-        self._file = path.open("wb")
+        self._file, self._text_column = path.open("wb"), text_column
         self._begin(schema)
 
     @abstractmethod
@@ -99,8 +99,14 @@ class ParquetWriter(Writer):
     def _begin(self, schema: pa.Schema) -> None:
         import pyarrow.parquet as pq
 
-        repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
-        self._parquet = pq.ParquetWriter(self._file, schema, use_dictionary=repeating)
+        # Free text gains nothing from a dictionary or from statistics, and both are slow.
+        others = [field for field in schema if field.name != self._text_column]
+        self._parquet = pq.ParquetWriter(
+            self._file,
+            schema,
+            use_dictionary=[field.name for field in others if not pa.types.is_floating(field.type)],
+            write_statistics=[field.name for field in others],
+        )
         self._group: list[pa.RecordBatch] = []
 
     def write(self, encoded: pa.RecordBatch) -> None:
