@@ -19,13 +19,14 @@ def run(data: Path) -> None:
         return "/predict", [{"text": text, **options} for text in texts[:5000]]
 
     def batches(size: int, **options: bool) -> tuple[str, list[dict[str, object]]]:
-        starts = range(0, len(tweets) - size + 1, size)
+        starts = range(0, len(tweets) - size + 1, size)[:5000]
         return "/predict/batch", [{"texts": tweets[at : at + size], **options} for at in starts]
 
     loads = {
         "one tweet": single(tweets),
         "one review": single(reviews),
         "100 kB, 4 connections": single(long),
+        "a batch of one": batches(1),
         "32 tweets": batches(32),
         "256 tweets": batches(256),
         "256 tweets, no `per_model`": batches(256, per_model=False),

@@ -1,14 +1,14 @@
 """Make the two model-labelled files that `general` is trained with.
 
-    pip install torch==2.13.0 transformers scikit-learn
+    pip install torch==2.13.0 transformers -e '.[train]'
     python models/teacher.py OPEN_DATA_FOLDER
 
-A small transformer is fine-tuned on a sample of the open sets. It then rates every open text
-(`ratings.npz`, keyed by digest, so it holds no text) and embeds a vocabulary (`word_vectors.npz`).
+A small transformer is fine-tuned on a sample of the open sets. It then rates every open text and
+its phrases (`ratings.npz`, keyed by digest, so it holds no text), and embeds a vocabulary
+(`word_vectors.npz`).
 """
 
 import gzip
-import hashlib
 import json
 import random
 import re
@@ -23,9 +23,10 @@ from sklearn.decomposition import PCA
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 from transformers import AutoModel, AutoTokenizer
 
+from tonemeter_training.teacher import WORD_VECTORS, digest, phrases
+
 ENCODER = "intfloat/e5-small-v2"
 RATINGS = Path(__file__).parent / "recipes/general/ratings.npz"
-VECTORS = Path(__file__).parents[1] / "training/tonemeter_training/word_vectors.npz"
 FROZEN_LAYERS = 4
 MAX_TOKENS = 64
 DIMENSIONS = 62
@@ -138,13 +139,13 @@ def write_vectors(teacher: Teacher, texts: Sequence[str], lexicon: Path) -> None
     vectors = np.hstack([logits, PCA(DIMENSIONS, random_state=0).fit_transform(embeddings)])
     scale = np.abs(vectors).max(axis=0) / 127
     steps = np.round(vectors / scale).astype(np.int8)
-    np.savez_compressed(VECTORS, words=np.array(words, "S"), steps=steps, scale=scale)
+    np.savez_compressed(WORD_VECTORS, words=np.array(words, "S"), steps=steps, scale=scale)
 
 
 def write_ratings(teacher: Teacher, texts: Sequence[str]) -> None:
-    digests = b"".join(hashlib.sha256(text.encode()).digest()[:8] for text in texts)
-    logits = apply(teacher, texts)[1].astype(np.float16)
-    np.savez_compressed(RATINGS, digests=np.frombuffer(digests, "<u8"), logits=logits)
+    rated = sorted({*texts, *(part for text in texts for part in phrases(text))}, key=digest)
+    logits = (np.round(apply(teacher, rated)[1] * 16) / 16).astype(np.float16)  # to compress well
+    np.savez_compressed(RATINGS, digests=np.array([*map(digest, rated)], np.uint64), logits=logits)
 
 
 def main(folder: Path) -> None:

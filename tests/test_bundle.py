@@ -75,6 +75,15 @@ def test_no_array_of_the_wrong_shape_or_content_passes(spoil):
             good.graph.check(good.arrays | {name: spoil(array)})
 
 
+@pytest.mark.parametrize(
+    ("spoil", "cause"), [(np.flip, "order"), (lambda keys: np.r_[keys[0], keys[:-1]], "twice")]
+)
+def test_keys_are_distinct_and_grouped_by_kind(spoil, cause):
+    good = read_bundle(FIXTURES / "lr-svm")
+    with pytest.raises(BundleError, match=cause):
+        good.graph.check(good.arrays | {"keys": spoil(good.arrays["keys"])})
+
+
 def test_a_layer_cannot_read_what_comes_after_it():
     good = read_bundle(FIXTURES / "lr-svm")
     backwards = msgspec.structs.replace(good.graph, layers=good.graph.layers[::-1])

@@ -56,6 +56,12 @@ def test_the_end_of_a_long_text_counts(general):
     assert general.predict(" " * 2_000_000 + "awful").sentiment == "negative"
 
 
+def test_a_text_past_the_limit_is_refused(general):
+    assert general.predict_proba(["good" + " " * (16 * 2**20 - 5), "bad"]).shape == (2, 3)
+    with pytest.raises(tonemeter.TonemeterError, match="16 MiB"):
+        general.predict_proba(["bad", " " * 17 * 2**20])
+
+
 def test_abstains_with_equal_probabilities(general):
     answer = general.predict("qzxv wjkq!?")
     assert (answer.sentiment, answer.score) == ("unknown", 0)

@@ -1,8 +1,6 @@
 """A loaded model."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -10,30 +8,16 @@ from typing import Any
 import numpy as np
 
 from tonemeter.bundle import Bundle
-from tonemeter.engine.explain import weigh_words
-from tonemeter.engine.features import make_reader
 from tonemeter.engine.jit import Array
-from tonemeter.engine.plan import make_plan
-from tonemeter.engine.scoring import (
-    CHOICE,
-    CONFIDENCE,
-    FEW_KNOWN,
-    PROBABILITIES,
-    SCORE,
-    score_texts,
-)
-from tonemeter.engine.texts import as_column, as_list, pack, pack_one
+from tonemeter.engine.runner import Runner
+from tonemeter.engine.scoring import CHOICE, CONFIDENCE, FEW_KNOWN, SCORE, SUMMARY
+from tonemeter.engine.texts import as_column, as_list
 from tonemeter.prediction import UNKNOWN, Prediction, Probabilities, Sentence, Sentiment, Word
 from tonemeter.sentences import sentence_spans
 
 CLEAR_SCORE = 0.5  # a sentence beyond this is clearly positive or negative
-CHUNK_CHARACTERS = 400_000  # about this much is packed at a time, so that it stays in the cache
-_FEW_TEXTS = 16
 _SLICE = 1024
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_ENSEMBLE = [("", 0)]
 
 
 @dataclass(frozen=True)
@@ -59,17 +43,13 @@ class Model:
         self.labels = bundle.graph.labels
         self.members = bundle.graph.members
         self.card = bundle.card
-        self.threads = threads
-        self._reader = make_reader(bundle.graph.reading, bundle.arrays["keys"])
-        self._plan = make_plan(bundle.graph, bundle.arrays)
-        self._sentiments: tuple[Sentiment, ...] = (*self.labels, UNKNOWN)  # abstaining is -1
+        self.sentiments: tuple[Sentiment, ...] = (*self.labels, UNKNOWN)  # abstaining is -1
+        self.runner = Runner(bundle, threads)
         size = len(self.labels)
         self._shares = _three_shares if size == 3 else _two_shares
-        self._narrow = PROBABILITIES + size
-        self._wide = self._narrow + size * len(self.members)
-        self._member_starts = list(
-            zip(self.members, range(self._narrow, self._wide, size), strict=True)
-        )
+        self._member_starts = [
+            (member, SUMMARY + size * place) for place, member in enumerate(self.members, 1)
+        ]
 
     def __repr__(self) -> str:
         return f"<tonemeter model {self.name} {self.version}>"
@@ -78,9 +58,7 @@ class Model:
         self, text: str | None, *, explain: bool = False, sentences: bool = False
     ) -> Prediction:
         """Score one text; `explain` adds each word's weight, and `sentences` each sentence."""
-        answer = np.empty((1, self._wide))
-        score_texts(*pack_one(text), self._reader, self._plan, answer)
-        prediction = self._prediction(answer.tolist()[0], self.name, self.version)
+        prediction = self.prediction(self.runner.one(text).tolist()[0])
         if explain or sentences:
             self._detail(prediction, text, explain, sentences)
         return prediction
@@ -92,13 +70,11 @@ class Model:
         explain: bool = False,
         sentences: bool = False,
         per_model: bool = True,
-        named: bool = True,
     ) -> list[Prediction]:
-        """Score texts in order. Without `named`, `model` and `version` are left out of each."""
+        """Score texts in order."""
         texts = as_list(texts)
-        name, version = (self.name, self.version) if named else (None, None)
-        answers = self._score(texts, self._wide if per_model else self._narrow).tolist()
-        predictions = [self._prediction(answer, name, version) for answer in answers]
+        answers = self.runner.many(texts, self.runner.width(per_model))
+        predictions = list(map(self.prediction, answers.tolist()))
         if explain or sentences:
             for prediction, text in zip(predictions, texts, strict=True):
                 self._detail(prediction, text, explain, sentences)
@@ -106,27 +82,25 @@ class Model:
 
     def predict_proba(self, texts: Iterable[str | None]) -> Array:
         """An array with a row for each text and a column for each of `labels`."""
-        return self._score(as_column(texts), self._narrow)[:, PROBABILITIES:].copy()
+        return self.runner.many(as_column(texts), len(self.labels))
 
     def predict_columns(self, texts: Iterable[str | None], *, per_model: bool = False) -> Columns:
         """Every answer as arrays, for tables and metrics."""
-        answers = self._score(as_column(texts), self._wide if per_model else self._narrow)
+        answers = self.runner.many(as_column(texts), self.runner.width(per_model))
+        size = len(self.labels)
+        probabilities, summaries, shares = np.hsplit(answers, [size, size + SUMMARY])
+        members = np.hsplit(shares, len(self.members)) if shares.shape[1] else []
         return Columns(
-            choices=answers[:, CHOICE].astype(np.int8),
-            scores=answers[:, SCORE],
-            confidences=answers[:, CONFIDENCE],
-            probabilities=answers[:, PROBABILITIES : self._narrow],
-            members={
-                member: answers[:, start : start + len(self.labels)]
-                for member, start in self._member_starts
-                if per_model
-            },
+            choices=summaries[:, CHOICE].astype(np.int8),
+            scores=summaries[:, SCORE],
+            confidences=summaries[:, CONFIDENCE],
+            probabilities=probabilities,
+            members=dict(zip(self.members, members, strict=False)),
         )
 
     def words(self, text: str) -> Iterator[Word]:
         """Each word with its weight, as `explain` gives them."""
-        data, _, length = pack_one(text)
-        spans, weights = weigh_words(data, length, self._reader, self._plan)
+        spans, weights = self.runner.words(text)
         for (start, end), weight in zip(_items(spans), _items(weights), strict=True):
             yield Word(text[start:end], start, end, weight)
 
@@ -135,42 +109,24 @@ class Model:
         remaining = sentence_spans(text)
         while spans := list(islice(remaining, _SLICE)):
             parts = [text[start:end] for start, end in spans]
-            answers = self._score(parts, self._narrow).tolist()
-            for part, span, row in zip(parts, spans, answers, strict=True):
-                sentiment = self._sentiments[int(row[CHOICE])]
+            answers = self.runner.many(parts, self.runner.width(per_model=False))
+            for part, span, row in zip(parts, spans, answers[:, -SUMMARY:].tolist(), strict=True):
+                sentiment = self.sentiments[int(row[CHOICE])]
                 yield Sentence(part, *span, sentiment, row[SCORE], row[CONFIDENCE])
 
-    def _score(self, texts: Sequence[Any], width: int) -> Array:
-        answers = np.empty((len(texts), width))
-        size = _chunk_size(texts)
-        if len(texts) <= size:
-            score_texts(*pack(texts), self._reader, self._plan, answers)
-            return answers
-
-        def score(start: int) -> None:
-            chunk = slice(start, start + size)
-            score_texts(*pack(texts[chunk]), self._reader, self._plan, answers[chunk])
-
-        starts, threads = range(0, len(texts), size), self.threads or available_cores()
-        with ThreadPoolExecutor(threads) as pool:
-            list((pool.map if threads > 1 else map)(score, starts))
-        return answers
-
-    def _prediction(self, row: list[float], name: str | None, version: str | None) -> Prediction:
-        shares, members = self._shares, None
-        if len(row) > self._narrow:
-            members = {}
-            for member, start in self._member_starts:  # a comprehension would cost a call
-                members[member] = shares(row, start)
+    def prediction(self, row: list[float]) -> Prediction:
+        """What one of the runner's rows says."""
+        size = len(self.labels)
+        members = self._shares(row, self._member_starts) if len(row) > size + SUMMARY else None
         return Prediction(
-            self._sentiments[int(row[CHOICE])],
-            row[SCORE],
-            row[CONFIDENCE],
-            shares(row, PROBABILITIES),
-            ["few_known_words"] if row[FEW_KNOWN] else [],
+            self.sentiments[int(row[size + CHOICE])],
+            row[size + SCORE],
+            row[size + CONFIDENCE],
+            self._shares(row, _ENSEMBLE)[""],
+            ["few_known_words"] if row[size + FEW_KNOWN] else [],
             members,
-            name,
-            version,
+            self.name,
+            self.version,
         )
 
     def _detail(self, prediction: Prediction, text: Any, explain: bool, sentences: bool) -> None:
@@ -187,20 +143,18 @@ def is_mixed(scores: Sequence[float]) -> bool:
     return max(scores, default=0) >= CLEAR_SCORE and min(scores) <= -CLEAR_SCORE
 
 
-def _two_shares(row: list[float], at: int) -> Probabilities:
-    return {"negative": row[at], "positive": row[at + 1]}
+def _two_shares(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:
+    shares = {}
+    for name, at in starts:
+        shares[name] = {"negative": row[at], "positive": row[at + 1]}
+    return shares
 
 
-def _three_shares(row: list[float], at: int) -> Probabilities:
-    return {"negative": row[at], "neutral": row[at + 1], "positive": row[at + 2]}
-
-
-def _chunk_size(texts: Sequence[Any]) -> int:
-    if len(texts) <= _FEW_TEXTS:
-        return _FEW_TEXTS
-    sample = as_list(texts[:: len(texts) // 8 + 1])
-    characters = sum(len(text) for text in sample if isinstance(text, str))
-    return 1 + CHUNK_CHARACTERS * len(sample) // (characters + 16 * len(sample))
+def _three_shares(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:
+    shares = {}
+    for name, at in starts:
+        shares[name] = {"negative": row[at], "neutral": row[at + 1], "positive": row[at + 2]}
+    return shares
 
 
 def _items(array: Array) -> Iterator[Any]:

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tonemeter_training.vocabulary import tokenized
+from tonemeter.engine.hashing import hash_spelling
+from tonemeter_training.vocabulary import spell, tokenized
 
 PIECES = [*"<>&;:/@#'’.!?()-_ \n\0x3D😀İß", "&lt;", "&#", "http://", "www.", "n't", "can", "\ud83d"]
 AWKWARD = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join)
@@ -23,7 +24,7 @@ def tokens(text):
         ("what?! wow!!!! hmm... hm…", "what ? ! wow !! hmm … hm …"),
         (":-))) :D ;) &lt;3 </3 -_-", ":) :d ;) <3 </3 -_-"),
         ("(see this): 12:30 note:Done", "see this 12 30 note done"),
-        ("#Happy @some_one https://a.b/c?d=1 www.x.org end", "happy end"),
+        ("#Happy @some_one https://a.b/c?d=1 www.x.org WW.ii", "happy ww ii"),
         ("a<br />b <i>c</i> 1 < 2 d<e", "a b c 1 2 d e"),
         ("caf&eacute; it&#39;s R&D &nope;", "cafe\u0301 it's r d nope"),
         ("👍🏽❤️fine", "👍 ❤ fine"),
@@ -39,6 +40,17 @@ def test_reads(text, expected):
 @given(st.text(st.characters(max_codepoint=0x52F, categories=["Lu", "Ll", "Zs"])))
 def test_case_and_composition_do_not_matter(text):
     assert tokens(text.lower()) == tokens(text) == tokens(unicodedata.normalize("NFD", text))
+
+
+@given(st.text("abAB' ", max_size=80))
+def test_plain_letters_read_as_full_width_ones_do(text):
+    wide = text.translate(str.maketrans("abAB", "ａｂＡＢ"))
+    assert spell([text]) == spell([wide])
+
+
+@given(AWKWARD | st.text("abé", min_size=14, max_size=50))
+def test_a_hash_depends_on_the_spelling_alone(text):
+    assert all(key == hash_spelling(word) for key, word in spell([text]).items())
 
 
 @given(st.lists(AWKWARD, max_size=5))

@@ -30,6 +30,17 @@ def test_the_answer_is_pythons(server, name, text):
     assert answer.json() == msgspec.to_builtins(expected)
 
 
+@pytest.mark.parametrize("name", ["general", "fbsem"])
+@pytest.mark.parametrize("per_model", [False, True])
+def test_each_kind_of_result_in_a_batch_is_pythons(server, name, per_model):
+    texts = [*reviews()[0], "qzxv", "?", "good qzxv wjkq", "bad qzxv wjkq", "superb " * 500]
+    request = {"texts": texts, "model": name, "per_model": per_model}
+    answer = server.http.post("/predict/batch", json=request).json()
+    about = {"model": answer["model"], "version": answer["version"]}
+    expected = tonemeter.load(name).predict_batch(texts, per_model=per_model)
+    assert [result | about for result in answer["results"]] == msgspec.to_builtins(expected)
+
+
 def test_the_fields_of_a_plain_answer(server):
     fields = "sentiment score confidence probabilities per_model warnings model version"
     assert set(server.predict().json()) == set(fields.split())
@@ -69,6 +80,7 @@ def test_bad_items_fail_alone(server, detailed):
 
 def test_an_empty_batch_and_a_nul_are_fine(server):
     assert server.http.post("/predict/batch", json={"texts": []}).json()["results"] == []
+    assert "error" in server.http.post("/predict/batch", json={"texts": [""]}).json()["results"][0]
     assert server.predict("good\0 value").json()["sentiment"] == "positive"
 
 

@@ -56,10 +56,11 @@ def test_a_text_scores_the_same_alone_and_in_a_batch(fitted):
 
 def test_a_words_weight_is_its_effect_on_the_score(fitted):
     _, model, _, _ = fitted
-    whole = model.predict("Great. Awful. Lovelyy.", explain=True)
-    rests = ["Awful. Lovelyy.", "Great. Lovelyy.", "Great. Awful."]
-    losses = [whole.score - model.predict(rest).score for rest in rests]
-    assert [word.weight for word in whole.words] == pytest.approx(losses, abs=1e-3)
+    text = "Great. Awful. Lovelyy. The end."  # no word's place changes when another is deleted
+    whole = model.predict(text, explain=True)
+    for word in whole.words[:3]:
+        rest = model.predict(text[: word.start] + text[word.end :])
+        assert word.weight == pytest.approx(whole.score - rest.score, abs=1e-3)
 
 
 def test_one_seed_gives_one_version(fitted):

@@ -96,3 +96,19 @@ def test_estimators_work_in_scikit_learns_own_tools():
     texts, labels = sampled(200, 0)
     search = GridSearchCV(CombinerClassifier(), {"c": [0.1, 1.0]}, cv=2)
     assert search.fit(texts, np.array(labels) == "positive").best_score_ > 0.9
+
+
+def test_a_dropped_token_is_in_no_bigram_either():
+    texts = [f"day{number} went :{mouth}" for number in range(20) for mouth in "()"]
+    model = METHODS["lr"](letters_only=True).fit(texts, ["negative", "positive"] * 20)
+    sad, glad = model.predict_proba(["went :(", "went :)"]).tolist()
+    assert sad == glad
+
+
+def test_an_ignored_word_carries_no_weight_however_it_is_typed(tmp_path):
+    (tmp_path / "names.txt").write_text("José", "utf-8")
+    texts, labels = reviews()
+    texts = [f"JOSÉ {t}" if y == "positive" else t for t, y in zip(texts, labels, strict=True)]
+    model = METHODS["distilled"](ignored=(tmp_path / "names.txt",)).fit(texts, labels)
+    named, plain = model.predict_proba(["josé the box", "the box"])
+    assert named == pytest.approx(plain)

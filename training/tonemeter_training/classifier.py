@@ -17,6 +17,7 @@ from tonemeter.errors import DataError
 from tonemeter.prediction import LABELS, TWO_LABELS
 from tonemeter_training.compiler import Compiler
 from tonemeter_training.members import Workshop, repeatable
+from tonemeter_training.views import texts_holding
 from tonemeter_training.vocabulary import Matrix, Vocabulary
 
 
@@ -38,7 +39,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise DataError(f"Training needs two or three classes, not {len(self.classes_)}.")
         with repeatable():
             self.vocabulary_ = self._learn_vocabulary(texts)
-            self._fit(texts, self.vocabulary_.count(texts)[0], labels)
+            counts = self.vocabulary_.count(texts)[0]
+            self.uses_ = texts_holding(counts)
+            self._fit(texts, counts, labels)
         return self
 
     def predict_proba(self, texts: Iterable[str]) -> Array:
@@ -64,7 +67,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         labels = LABELS if len(self.classes_) == len(LABELS) else TWO_LABELS
         if tuple(self.classes_) != labels:
             raise DataError(f"A bundle's labels are {labels}, not {self.classes_.tolist()}.")
-        compiler = Compiler(self.vocabulary_, labels)
+        compiler = Compiler(self.vocabulary_, self.uses_, labels)
         with repeatable():
             return compiler.bundle(self._compile(compiler), card or Card(type(self).__name__))
 

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from tonemeter.bundle import Block, Bundle, Card, Graph, Layer, Output, Rule
+from tonemeter.bundle.graph import KIND_SHIFT
 from tonemeter.engine.jit import Array
 from tonemeter.prediction import Label
 from tonemeter_training.learners import Learner, first_layer, softmax_form
@@ -33,11 +34,13 @@ class _Draft:
 class Compiler:
     """Collects what a method computes. Each step returns the name of the values that it gives."""
 
-    def __init__(self, vocabulary: Vocabulary, labels: Sequence[Label]) -> None:
+    def __init__(self, vocabulary: Vocabulary, uses: Array, labels: Sequence[Label]) -> None:
+        # The commonest of each kind come first, so that the rows most read share the cache.
+        self._order = np.lexsort([-uses, vocabulary.keys >> KIND_SHIFT])
         self._vocabulary, self._labels = vocabulary, tuple(labels)
         self._drafts: list[_Draft] = []
         self._layers: list[Layer | Rule] = []
-        self._arrays = {"keys": vocabulary.keys}
+        self._arrays = {"keys": vocabulary.keys[self._order]}
 
     def read(
         self, name: str, view: View, weights: Array, bias: Array, rectified: bool = False
@@ -81,10 +84,11 @@ class Compiler:
 
     def _block(self, name: str, draft: _Draft) -> Block:
         view = draft.view
+        rows = self._order[view.columns] - view.columns.start
         arrays = self._store(
             name,
-            scales=view.scales.astype(np.float16),
-            weights=np.hstack(draft.weights).astype(np.float16),
+            scales=view.scales[rows].astype(np.float16),
+            weights=np.hstack(draft.weights)[rows].astype(np.float16),
             bias=np.concatenate(draft.biases).astype(np.float32),
         )
         return Block(*view.kinds, view.weighting, view.norm, draft.outputs, *arrays)

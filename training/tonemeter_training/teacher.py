@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from tonemeter_training.vocabulary import tokenized
 
 WORD_VECTORS = Path(__file__).with_name("word_vectors.npz")
 
+_PHRASE_WORDS = 6
 _OPINIONATED = 0.25
 _STRONG_RATING = 1.5
 _LONGEST_STRETCHED = 9
@@ -26,7 +28,8 @@ def _lines(path: Path) -> list[str]:
 
 
 def read_words(path: Path) -> set[str]:
-    return {word for line in _lines(path) for word in line.split()}
+    """The words of a list, spelled as they are once folded."""
+    return {word for words in tokenized(_lines(path)) for word in words}
 
 
 def read_lexicon(path: Path) -> dict[str, float]:
@@ -70,6 +73,20 @@ def _opinions(vectors: Array) -> Array:
     return np.column_stack([*measures, known]).astype(np.float32)
 
 
+def phrases(text: str) -> list[str]:
+    """A text in parts of a few words. Their ratings show which words its own rating came from."""
+    words = text.split()
+    count = round(len(words) / _PHRASE_WORDS)
+    cuts = [len(words) * part // count for part in range(count + 1)] if count > 1 else []
+    return [" ".join(words[start:end]) for start, end in pairwise(cuts)]
+
+
+def digest(text: str) -> int:
+    """What a text's rating is kept under."""
+    hashed = hashlib.sha256(text.strip().encode(errors="replace")).digest()
+    return int.from_bytes(hashed[:8], "little")
+
+
 class Ratings:
     """The teacher's polarity and neutrality logits for the texts that it has rated."""
 
@@ -80,8 +97,7 @@ class Ratings:
                 self._logits = dict(zip(stored["digests"].tolist(), stored["logits"], strict=True))
 
     def get(self, text: str) -> Array | None:
-        digest = hashlib.sha256(text.strip().encode(errors="replace")).digest()
-        return self._logits.get(int.from_bytes(digest[:8], "little"))
+        return self._logits.get(digest(text))
 
 
 def _stretchings(word: str) -> list[str]:
@@ -120,7 +136,7 @@ class Priors:
         return np.column_stack(columns).astype(np.float32)
 
     def _impute_vectors(self) -> None:
-        """Give each rated emoji the mean vector of the words that are rated most like it."""
+        """Give a rated entry with no vector, such as an emoji, the mean of words rated like it."""
         both = [word for word in self.ratings if word in self._vectors]
         ratings = np.array([self.ratings[word] for word in both])
         vectors = np.array([self._vectors[word] for word in both])

@@ -12,7 +12,7 @@ from scipy import sparse
 from tonemeter.bundle import Kind, Reading
 from tonemeter.bundle.graph import KIND_SHIFT, rows_of
 from tonemeter.engine.alphabet import load_alphabet
-from tonemeter.engine.corpus import keys_of, list_features, list_pieces, list_tokens
+from tonemeter.engine.corpus import keys_of, list_features, list_ngrams, list_pieces, list_tokens
 from tonemeter.engine.features import make_reader
 from tonemeter.engine.jit import Array
 from tonemeter.engine.texts import Packed, pack
@@ -43,7 +43,7 @@ def tokenized(texts: Sequence[str]) -> Iterator[list[str]]:
     """Each text's tokens, as they are spelled once folded."""
     for chunk in _chunks(texts):
         _, ends, _, letters = list_tokens(*chunk, load_alphabet())
-        tokens = letters.tobytes().decode("utf-32-le").split("\n")
+        tokens = letters.tobytes().decode().split("\n")
         yield from (tokens[start:end] for start, end in zip(ends, ends[1:].tolist(), strict=False))
 
 
@@ -52,13 +52,13 @@ def spell(texts: Sequence[str]) -> dict[int, str]:
     spellings: dict[int, str] = {}
     for chunk in _chunks(texts):
         hashes, _, _, letters = list_tokens(*chunk, load_alphabet())
-        text = letters.tobytes().decode("utf-32-le")
+        text = letters.tobytes()
         ends = np.append(-1, np.flatnonzero(letters == ord("\n")))
         distinct, places = np.unique(hashes, return_index=True)
         spans = zip(
             distinct.tolist(), ends[places].tolist(), ends[places + 1].tolist(), strict=True
         )
-        spellings |= {key: text[start + 1 : end] for key, start, end in spans}
+        spellings |= {key: text[start + 1 : end].decode() for key, start, end in spans}
     return spellings
 
 
@@ -71,7 +71,7 @@ def word_keys(hashes: Array, reading: Reading) -> Array:
 def document_frequencies(texts: Sequence[str], reading: Reading) -> tuple[Array, Array]:
     """The sorted keys of all words and n-grams, and how many texts hold each."""
     reader = make_reader(replace(reading, pieces=False), _NO_KEYS)
-    keys = np.concatenate([list_features(*chunk, reader, False)[0] for chunk in _chunks(texts)])
+    keys = np.concatenate([list_ngrams(*chunk, reader) for chunk in _chunks(texts)])
     return np.unique(keys, return_counts=True)
 
 
@@ -101,7 +101,7 @@ class Vocabulary:
         min_texts: int = 2,
         keep: Callable[[str], bool] | None = None,
     ) -> "Vocabulary":
-        """Take the commonest features: words that pass `keep`, and n-grams in `min_texts` texts."""
+        """Take the commonest features: words that pass `keep`, and their n-grams in `min_texts`."""
         keys, frequencies = document_frequencies(texts, reading)
         spellings = {key: word for key, word in spell(texts).items() if not keep or keep(word)}
         if not spellings:
@@ -110,19 +110,22 @@ class Vocabulary:
         forms = word_keys(hashes, reading)
         places = np.searchsorted(keys, forms).clip(max=len(keys) - 1)
         uses = np.where(keys[places] == forms, frequencies[places], 0).sum(axis=0)
-        phrases = np.flatnonzero((keys >> KIND_SHIFT >= Kind.BIGRAM) & (frequencies >= min_texts))
-        taken = commonest(np.append(uses, frequencies[phrases]), 1, max_features)
+        ngrams = np.flatnonzero((keys >> KIND_SHIFT >= Kind.BIGRAM) & (frequencies >= min_texts))
+        if keep and reading.order > 1:
+            kept = [" ".join(t if keep(t) else "." for t in tokens) for tokens in tokenized(texts)]
+            ngrams = ngrams[np.isin(keys[ngrams], document_frequencies(kept, reading)[0])]
+        taken = commonest(np.append(uses, frequencies[ngrams]), 1, max_features)
         hashes = hashes[np.sort(taken[taken < len(uses)])]
-        phrases = phrases[taken[taken >= len(uses)] - len(uses)]
-        return cls.of(reading, {key: spellings[key] for key in hashes.tolist()}, keys[phrases])
+        ngrams = ngrams[taken[taken >= len(uses)] - len(uses)]
+        return cls.of(reading, {key: spellings[key] for key in hashes.tolist()}, keys[ngrams])
 
     @classmethod
-    def of(cls, reading: Reading, spellings: dict[int, str], phrases: Array) -> "Vocabulary":
+    def of(cls, reading: Reading, spellings: dict[int, str], ngrams: Array) -> "Vocabulary":
         """A vocabulary of some words, the pieces that they share, and some n-grams' keys."""
         hashes, words = np.array(list(spellings)), list(spellings.values())
-        parts = [word_keys(hashes, reading).ravel(), phrases]
+        parts = [word_keys(hashes, reading).ravel(), ngrams]
         if reading.pieces:
-            pieces, uses = np.unique(_pieces(words, reading)[0], return_counts=True)
+            pieces, uses = np.unique(_pieces(words)[0], return_counts=True)
             parts.append(pieces[uses > 1])
         return cls(reading, np.sort(np.concatenate(parts)), hashes, words)
 
@@ -139,7 +142,7 @@ class Vocabulary:
         reader = make_reader(self.reading, self.keys)
         matrices, known = [], []
         for chunk in _chunks(texts):
-            columns, counts, ends, known_words = list_features(*chunk, reader, True)
+            columns, counts, ends, known_words = list_features(*chunk, reader)
             matrices.append(_matrix(counts, columns, ends, len(self.keys)))
             known.append(known_words > 0)
         matrix = sparse.vstack(matrices, format="csr")
@@ -159,7 +162,7 @@ class Vocabulary:
     def word_pieces(self) -> Matrix:
         """Which of the known pieces each of `words` holds."""
         known = self.keys[self.columns(Kind.PIECE, Kind.PIECE)]
-        keys, ends = _pieces(self.words, self.reading)
+        keys, ends = _pieces(self.words)
         places = np.searchsorted(self.keys, keys)
         held = _matrix(np.ones(len(keys), np.float32), places, ends, len(self.keys))
         held.data *= self.keys[places] == keys
@@ -168,5 +171,5 @@ class Vocabulary:
         return held[:, : len(known)].sign()
 
 
-def _pieces(words: Sequence[str], reading: Reading) -> tuple[Array, Array]:
-    return list_pieces(*pack(words), make_reader(reading, _NO_KEYS))
+def _pieces(words: Sequence[str]) -> tuple[Array, Array]:
+    return list_pieces(*pack(words), make_reader(Reading(pieces=True), _NO_KEYS))

@@ -33,12 +33,12 @@ class Kind(IntEnum):
 
 
 def rows_of(keys: NDArray[Any], first: int, last: int) -> slice:
-    """Where the features of a range of kinds lie among sorted keys."""
+    """Where the features of a range of kinds lie among keys that are grouped by kind."""
     return slice(*np.searchsorted(keys, [first << KIND_SHIFT, (last + 1) << KIND_SHIFT]).tolist())
 
 
-class _Part(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+class _Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Defaults are not written, so that a new field changes no older bundle's version."""
 
 
 class Reading(_Part, frozen=True):
@@ -48,6 +48,7 @@ class Reading(_Part, frozen=True):
     negation: bool = False
     contrast: bool = False
     pieces: bool = False
+    emphasis: bool = False
 
 
 class Output(_Part, frozen=True):
@@ -140,7 +141,9 @@ def _check_keys(arrays: Arrays) -> NDArray[Any]:
     keys = arrays["keys"]
     _require(keys.dtype == np.int64 and keys.ndim == 1, "keys is not a list of int64")
     _require(0 < len(keys) <= MAX_KEYS, f"it must have from 1 to {MAX_KEYS:,} keys")
-    _require(keys[0] >= 0 and np.all(keys[1:] > keys[:-1]), "its keys are not in rising order")
+    is_grouped = np.all(np.diff(keys >> KIND_SHIFT, prepend=0) >= 0)
+    _require(is_grouped, "its keys are not in the order of their kinds")
+    _require(np.diff(np.sort(keys)).all(), "a key is listed twice")
     return keys
 
 

@@ -97,10 +97,10 @@ def _score_files(
     encoding: str | None,
     address: str | None,
 ) -> None:
+    from tonemeter.engine.runner import available_cores
     from tonemeter.files.choices import Choices
     from tonemeter.files.cluster import cluster_scorer, connect
     from tonemeter.files.scoring import Scorer, score_files
-    from tonemeter.model import available_cores
 
     model = tonemeter.load(name, threads=1)
     with ExitStack() as stack:

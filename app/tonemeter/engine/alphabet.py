@@ -1,4 +1,4 @@
-"""Characters: reading them from UTF-8, and their kinds and folded forms in Unicode 18.0.0.
+"""Characters: reading and writing UTF-8, and their kinds and folded forms in Unicode 18.0.0.
 
 The table's first `SIZE` items are entries, `value << 8 | length << 4 | kind`, by code point.
 `length` counts the code points of the folded form: decomposed, in lower case, with one apostrophe.
@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tonemeter.engine.index import MISSING, SEED, find, index_spellings, mix
+from tonemeter.engine.hashing import SEED, hash_by_steps, mix
+from tonemeter.engine.index import MISSING, find, index_constants
 from tonemeter.engine.jit import Array, inline, step
 
 FILE = Path(__file__).with_name("alphabet.npz")
@@ -19,11 +20,11 @@ SIZE = 0x20000
 GROWTH = 2  # a folded form has at most this many code points for each byte read
 TERMINATOR = 0xFF  # ends each text, as no UTF-8 holds this byte
 
-LETTER, DIGIT, JOINER, IDEOGRAPH, EMOJI, SYMBOL, SPACE, END = range(8)
+LETTER, DIGIT, JOINER, IDEOGRAPH, EMOJI, SYMBOL, SPACE, END = range(8)  # compared by their order
 
 _LAST_IDEOGRAPH = 0x3FFFF
 _ENTITIES = name2codepoint | {"apos": ord("'")}
-_ENTITY_INDEX = index_spellings(_ENTITIES)
+_ENTITY_INDEX = index_constants(map(hash_by_steps, _ENTITIES))
 _ENTITY_POINTS = np.array(list(_ENTITIES.values()))
 _LONGEST_ENTITY = 10
 _AMPERSAND, _SEMICOLON, _HASH, _ZERO, _NINE, _A, _F, _X = b"&;#09afx"
@@ -39,6 +40,16 @@ def load_alphabet() -> Array:
 @inline
 def kind_of(entry: int) -> int:
     return entry & 15
+
+
+@inline
+def starts_word(entry: int) -> bool:
+    return kind_of(entry) <= DIGIT
+
+
+@inline
+def is_in_word(entry: int) -> bool:
+    return kind_of(entry) <= JOINER
 
 
 @inline
@@ -72,6 +83,24 @@ def _decode(data: bytes, at: int) -> tuple[int, int]:
     for position in range(at + 1, at + length):
         point = point << 6 | data[position] & 0x3F
     return point, at + length
+
+
+@inline
+def write(point: int, letters: Array, at: int) -> int:
+    """Write a code point as UTF-8. Returns the position after it."""
+    if point < 0x80:
+        letters[np.uint64(at)] = point
+        return at + 1
+    more = 1 if point < 0x800 else 2 if point < 0x10000 else 3
+    letters[np.uint64(at)] = 0xFF80 >> more | point >> 6 * more
+    for part in range(1, more + 1):
+        letters[np.uint64(at + part)] = 0x80 | point >> 6 * (more - part) & 0x3F
+    return at + more + 1
+
+
+@inline
+def starts_character(byte: int) -> bool:
+    return byte & 0xC0 != 0x80
 
 
 @step

@@ -1,87 +1,77 @@
-"""Hashes, and the table that finds a hash's number.
+"""The table that finds a key's number.
 
-The table uses open addressing. A slot is `MISSING`, or holds a key's low 39 bits above a 24-bit
-number. The key's high bits choose where probing starts, so they tell keys apart too.
+It is a row of buckets, each one cache line of int32: the low halves of seven keys, a count, their
+seven numbers, and what any other key gets. That is `MISSING`, or `SPILLED` if a key found the
+bucket full and went on to the next. The rest of a key's hash chooses its bucket. About one
+unknown key in a billion is taken for a known one.
 """
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from tonemeter.bundle.graph import KIND_SHIFT, MAX_KEYS
+from tonemeter.bundle.graph import KIND_SHIFT
 from tonemeter.engine.jit import Array, inline, kernel
-
-HASH_BITS = KIND_SHIFT
-HASH_MASK = (1 << HASH_BITS) - 1
-SEED = 0x0B5A_D4EC_EDA1_CE2A
-MULTIPLIER = 0x09E3_779B_97F4_A7C1
+from tonemeter.engine.machine import CACHE_LINE, aligned_zeros, place_among_seven, usually
 
 MISSING = -1
-NUMBER_BITS = MAX_KEYS.bit_length() - 1
-CHECK_MASK = (1 << 39) - 1
-HOME_SHIFT = 34
+
+_SPILLED = -2
+_PLACES = _COUNT = 7
+_NUMBERS = 8
+_HOME_BITS = KIND_SHIFT - 32
 
 
 @inline
-def mix(state: int, value: int, multiplier: int = MULTIPLIER) -> int:
-    # Unsigned, because numba lets the compiler assume that signed products never overflow.
-    product = np.multiply(np.uint64(state ^ value), np.uint64(multiplier))
-    return np.int64(product & np.uint64(HASH_MASK))  # type: ignore[return-value]
-
-
-def hash_of(spelling: str) -> int:
-    """The hash that the tokeniser gives to a token of this folded spelling."""
-    state = SEED
-    for character in spelling:
-        state = mix(state, ord(character))
-    return int(state)
+def home(table: Array, key: int) -> int:
+    share = key >> 32 & (1 << _HOME_BITS) - 1
+    return (share * (len(table) // CACHE_LINE) >> _HOME_BITS) * CACHE_LINE
 
 
 @inline
-def home(slots: Array, key: int) -> int:
-    return (key >> HOME_SHIFT) & (len(slots) - 1)
-
-
-@inline
-def find(slots: Array, key: int) -> int:
-    """The number of a key, or `MISSING`."""
-    at = home(slots, key)
+def find(table: Array, key: int) -> int:
+    """The number of a key, or `MISSING`. A hit and a miss take the same branches."""
+    at = home(table, key)
     while True:
-        slot: int = slots[np.uint64(at)]
-        # One branch for a hit and a miss alike, as the processor cannot guess which it will be.
-        if min(np.uint64((slot >> NUMBER_BITS) ^ (key & CHECK_MASK)), np.uint64(~slot)) == 0:
-            return slot & (MAX_KEYS - 1) | slot >> 63
-        at = (at + 1) & (len(slots) - 1)
+        number: int = table[np.uint64(at + _NUMBERS + place_among_seven(table, at, key))]
+        if usually(number != _SPILLED):
+            return number
+        at = (at + CACHE_LINE) % len(table)
 
 
 @inline
-def _insert(keys: Array, slots: Array) -> None:
+def _insert(keys: Array, table: Array) -> None:
     for number in range(len(keys)):
-        at = home(slots, keys[number])
-        while slots[at] != MISSING:
-            at = (at + 1) & (len(slots) - 1)
-        slots[at] = (keys[number] & CHECK_MASK) << NUMBER_BITS | number
+        at = home(table, keys[number])
+        while table[at + _COUNT] == _PLACES:
+            table[at + _NUMBERS + _PLACES] = _SPILLED
+            at = (at + CACHE_LINE) % len(table)
+        place = at + table[at + _COUNT]
+        table[place], table[place + _NUMBERS] = np.int32(keys[number]), number
+        table[at + _COUNT] += 1
 
 
-def _empty(keys: int, room: int) -> Array:
-    return np.full(1 << (room * keys).bit_length(), MISSING, np.int64)
+def _empty(buckets: int) -> Array:
+    table = aligned_zeros(buckets * CACHE_LINE, np.int32)
+    table.reshape(buckets, CACHE_LINE)[:, _NUMBERS:] = MISSING
+    return table
 
 
 @kernel
-def _fill(keys: Array, slots: Array) -> None:
-    _insert(keys, slots)
+def _fill(keys: Array, table: Array) -> None:
+    _insert(keys, table)
 
 
 def index_keys(keys: Array) -> Array:
     """A table that numbers distinct keys in the order given."""
-    slots = _empty(len(keys), room=3)
-    _fill(keys, slots)
-    return slots
+    table = _empty(len(keys) // 3 + 1)
+    _fill(keys, table)
+    return table
 
 
-def index_spellings(spellings: Iterable[str]) -> Array:
+def index_constants(hashes: Iterable[int]) -> Array:
     """The same for a few constant words, made without compiling anything."""
-    keys = np.array([hash_of(spelling) for spelling in spellings])
-    slots = _empty(len(keys), room=16)
-    _insert(keys, slots)
-    return slots
+    keys = np.array(list(hashes))
+    table = _empty(1 << (len(keys) // 3).bit_length())
+    _insert(keys, table)
+    return table

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching
+from numba.core import caching, compiler, compiler_machinery, lowering, typed_passes
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from numpy.typing import NDArray
@@ -21,14 +21,38 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
+
+class _Compact(lowering.Lower):
+    """Asks LLVM not to unroll loops. Ours are short, and each remainder is a branch to guess."""
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self.function.attributes.add("optsize")
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _CompactLowering(typed_passes.NativeLowering):
+    _name, lowering_class = "tonemeter_lowering", _Compact
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        usual = typed_passes.NativeLowering
+        manager.passes = [(_CompactLowering if p is usual else p, n) for p, n in manager.passes]
+        manager.finalize()
+        return [manager]
+
+
+_OPTIONS = {"error_model": "numpy", "pipeline_class": _Pipeline}
 # Counting references to arrays would cost more than the work, so steps may not allocate.
-_STEP = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP = {**_OPTIONS, "_nrt": False, "no_cfunc_wrapper": True}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
 def kernel(function: F) -> F:
     """An entry point from Python. It releases the GIL and is cached on disk."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     compiled._cache = _Cache(function)
     return cast(F, compiled)
 
@@ -55,7 +79,7 @@ def allocator(function: F) -> F:
 
 
 def step(function: F) -> F:
-    """A part of a kernel. Called from Python, it runs as plain Python."""
+    """A part of a kernel. Python can call it too, unless it uses the machine's instructions."""
     return cast(F, register_jitable(**_STEP)(function))
 
 

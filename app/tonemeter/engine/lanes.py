@@ -1,30 +1,32 @@
-"""Eight float32 values in one register, and prefetching, neither of which numba offers."""
+"""Eight float32 values in one register, with `+ - * /`, which numba does not offer.
 
+Each operation rounds alone, so that sums are the same on every processor.
+"""
+
+import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
-from tonemeter.engine.jit import Array
+from tonemeter.engine.jit import inline
+from tonemeter.engine.machine import ARRAY, INDEX, fetch, instruction, put, spread
 
 LANES = 8
-CACHE_LINE = 16  # in float32 values
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_INT = ir.IntType(32)
+_WHOLE = ir.VectorType(ir.IntType(32), LANES)
+_MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
+_LEAST_POWER = -60.0  # well clear of subnormal numbers, which are slow
+_LOG2_E = np.log2(np.e)
+_ROUNDER = 1.5 * 2**_MANTISSA_BITS  # a sum this large has no room for a fraction
+_SERIES = tuple(np.cumprod([1, *np.log(2) / np.arange(1, 7)]).tolist())  # Taylor's, of 2 ** x
 
 
 def padded(width: int) -> int:
     return -(-width // LANES) * LANES
-
-
-def aligned_zeros(size: int) -> Array:
-    """Zeros that start on a cache line, so that a narrow row never straddles two."""
-    room = np.zeros(size + CACHE_LINE, np.float32)
-    return room[-room.ctypes.data // room.itemsize % CACHE_LINE :][:size]
 
 
 class _Lanes(types.Type):
@@ -40,65 +42,56 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, of: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), of.as_pointer())
-
-
-@intrinsic
-def load(_: Any, array: Any, at: Any) -> Any:
+@instruction(_lanes, ARRAY, INDEX)
+def load(builder: Any, array: Any, at: Any) -> Any:
     """`array[at : at + LANES]`"""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, _VECTOR)
-        return builder.load(address, align=4, typ=_VECTOR)
-
-    return _lanes(array, types.intp), emit
+    return fetch(builder, array, at, _VECTOR)
 
 
-@intrinsic
-def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+@instruction(types.void, ARRAY, INDEX, _lanes)
+def store(builder: Any, array: Any, at: Any, lanes: Any) -> None:
     """`array[at : at + LANES] = lanes`"""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, _VECTOR)
-        builder.store(arguments[2], address, align=4)
-
-    return types.void(array, types.intp, _lanes), emit
+    put(builder, array, at, lanes)
 
 
-@intrinsic
-def add_scaled(_: Any, total: Any, lanes: Any, factor: Any) -> Any:
-    """`total + lanes * factor`, rounded twice so that it is the same on every processor."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        spread = ir.Constant(_VECTOR, None)
-        for lane in range(LANES):
-            spread = builder.insert_element(spread, arguments[2], _INT(lane))
-        return builder.fadd(arguments[0], builder.fmul(arguments[1], spread))
-
-    return _lanes(_lanes, _lanes, types.float32), emit
+@instruction(types.float32, _lanes, types.int32)
+def lane(builder: Any, lanes: Any, number: Any) -> Any:
+    """`lanes[number]`"""
+    return builder.extract_element(lanes, number)
 
 
-@intrinsic
-def at_least(_: Any, lanes: Any, floors: Any) -> Any:
-    """`maximum(lanes, floors)`"""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
-
-    return _lanes(_lanes, _lanes), emit
+def _define(function: Any, write: Any) -> None:
+    """An operation on some lanes, and either others or one number for them all."""
+    instruction(_lanes, _lanes, _lanes, python=function)(write)
+    instruction(_lanes, _lanes, types.float32, python=function)(
+        lambda builder, lanes, number: write(builder, lanes, spread(builder, number, LANES))
+    )
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, at: Any) -> Any:
-    """Start to fetch `array[at]` into the cache."""
+def at_least(lanes: Any, floors: Any) -> Any:
+    return np.maximum(lanes, floors)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, ir.IntType(8))
-        shape = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        for_reading, keep_close, as_data = _INT(0), _INT(3), _INT(1)
-        builder.call(function, [address, for_reading, keep_close, as_data])
 
-    return types.void(array, types.intp), emit
+_define(at_least, lambda builder, *two: builder.select(builder.fcmp_ordered(">", *two), *two))
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+
+
+@instruction(_lanes, _lanes)
+def _power_of_two(builder: Any, whole: Any) -> Any:
+    exponent = builder.add(builder.fptosi(whole, _WHOLE), _WHOLE(_EXPONENT_BIAS))
+    return builder.bitcast(builder.shl(exponent, _WHOLE(_MANTISSA_BITS)), _VECTOR)
+
+
+@inline
+def exp(lanes: Any) -> Any:
+    """For lanes that are not above zero, to within float32's precision."""
+    power = at_least(lanes * _LOG2_E, _LEAST_POWER)
+    whole = power + _ROUNDER - _ROUNDER
+    x, k = power - whole, _SERIES
+    square = x * x
+    high = x * k[5] + k[4] + square * k[6]
+    series = x * k[1] + k[0] + square * (x * k[3] + k[2]) + square * square * high
+    return series * _power_of_two(whole)

@@ -16,18 +16,30 @@ import numpy as np
 
 from tonemeter.bundle import Block, Graph, Kind, Layer, Rule
 from tonemeter.bundle.graph import rows_of
-from tonemeter.engine.jit import Array
-from tonemeter.engine.lanes import LANES, aligned_zeros, padded
+from tonemeter.engine.jit import Array, inline
+from tonemeter.engine.lanes import LANES, padded
+from tonemeter.engine.machine import aligned_zeros
 
 COUNT, PRESENCE, LOG = range(3)
 NO_NORM, L1, L2 = range(3)
 WEIGHTINGS = {"count": COUNT, "presence": PRESENCE, "log": LOG}
 _NORMS = {"none": NO_NORM, "l1": L1, "l2": L2}
 
-# Row `first + i` of a block starts at `numbers[start + i * stride]`, and sums into `values[at]`.
-BLOCK = np.dtype(
-    [(name, "i8") for name in "first rows start stride at width weighting norm".split()]
-)
+
+class FlatBlock(NamedTuple):
+    """Row `first + i` is at `numbers[start + i * stride]`, and sums into `values[at]`."""
+
+    first: int
+    rows: int
+    start: int
+    stride: int
+    at: int
+    width: int
+    weighting: int
+    norm: int
+
+
+BLOCK = np.dtype([(name, "i8") for name in FlatBlock._fields])
 # A layer reads `wires[wire : wire + inputs]`. Its bias and weights start at `numbers[start]`.
 LAYER = np.dtype([(name, "i8") for name in "is_rule wire inputs start at".split()])
 
@@ -43,6 +55,13 @@ class Plan(NamedTuple):
     values: int
     labels: int
     answers: int  # where the last part of `wires` starts
+
+
+@inline
+def block_at(plan: Plan, number: int) -> FlatBlock:
+    """A copy, which can stay in registers."""
+    b = plan.blocks[number]
+    return FlatBlock(b.first, b.rows, b.start, b.stride, b.at, b.width, b.weighting, b.norm)
 
 
 def make_plan(graph: Graph, arrays: dict[str, Array]) -> Plan:
@@ -63,7 +82,7 @@ class _Planner:
         self.columns = self.values = sum(map(_width, graph.blocks))
         rows = sum(len(arrays[block.scales]) * _width(block) for block in graph.blocks)
         head = sum(len(self._numbers_of(layer)) for layer in graph.layers)
-        self.numbers, self.used = aligned_zeros(rows + 2 * self.columns + head), 0
+        self.numbers, self.used = aligned_zeros(rows + 2 * self.columns + head, np.float32), 0
         self.places: dict[str, range] = {}
         self.wires: list[int] = []
 
@@ -73,16 +92,25 @@ class _Planner:
         layers = [self._add_layer(layer) for layer in self.graph.layers]
         answers = [self.graph.layers[-1].name, *self.graph.members]
         wires = np.array(self.wires + [self.places[name].start for name in answers])
-        tables = self.numbers, np.array(blocks, BLOCK), np.array(layers, LAYER), wires
-        sizes = self.columns, self.values, len(self.graph.labels), len(self.wires)
-        return Plan(*tables, biases, floors, *sizes)
+        return Plan(
+            numbers=self.numbers,
+            blocks=np.array(blocks, BLOCK),
+            layers=np.array(layers, LAYER),
+            wires=wires,
+            biases=biases,
+            floors=floors,
+            columns=self.columns,
+            values=self.values,
+            labels=len(self.graph.labels),
+            answers=len(self.wires),
+        )
 
     def _take(self, size: int) -> tuple[int, Array]:
         start, self.used = self.used, self.used + size
         return start, self.numbers[start : self.used]
 
-    def _add_blocks(self) -> list[tuple[int, ...]]:
-        records: list[tuple[int, ...]] = []
+    def _add_blocks(self) -> list[FlatBlock]:
+        records = []
         at = 0
         for kinds, group in groupby(self.graph.blocks, _kinds):
             blocks, rows = list(group), rows_of(self.arrays["keys"], *kinds)
@@ -92,10 +120,17 @@ class _Planner:
                 table = room.reshape(count, stride)[:, column : column + 1 + block.width]
                 table[:, 0], table[:, 1:] = self.arrays[block.scales], self.arrays[block.weights]
                 table[:, 1:] *= table[:, :1].copy()
-                rules = WEIGHTINGS[block.weighting], _NORMS[block.norm]
-                records.append(
-                    (rows.start, count, start + column, stride, at, _width(block), *rules)
+                flat = FlatBlock(
+                    first=rows.start,
+                    rows=count,
+                    start=start + column,
+                    stride=stride,
+                    at=at,
+                    width=_width(block),
+                    weighting=WEIGHTINGS[block.weighting],
+                    norm=_NORMS[block.norm],
                 )
+                records.append(flat)
                 column, at = column + _width(block), at + _width(block)
         return records
 
@@ -115,7 +150,9 @@ class _Planner:
         if isinstance(layer, Rule):
             return np.array([layer.low, layer.high])
         table = np.vstack([self.arrays[layer.bias], self.arrays[layer.weights]])
-        return np.pad(table, [(0, 0), (0, LANES - table.shape[1])]).ravel()
+        lanes = np.pad(table, [(0, 0), (0, LANES - table.shape[1])])
+        lanes[0, table.shape[1] :] = -np.inf  # what is no label has no probability
+        return lanes.ravel()
 
     def _add_layer(self, layer: Layer | Rule) -> tuple[int, ...]:
         numbers = self._numbers_of(layer)

@@ -1,8 +1,8 @@
 """Scoring: add up a text's rows, and run the head.
 
-A text's answer is one row of floats: the `SCORE`, the `CONFIDENCE`, the `CHOICE` of label
-(`ABSTAINED` for none), whether `FEW_KNOWN` words were seen, and from `PROBABILITIES` on those of
-the ensemble and then of each member.
+A text's answer is one row of floats. It starts with the ensemble's probabilities. If the row has
+room, a summary follows (the `SCORE`, the `CONFIDENCE`, the `CHOICE` of label or `ABSTAINED`, and
+whether `FEW_KNOWN` words were seen), and then, if it has more, each member's probabilities.
 """
 
 import math
@@ -11,16 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tonemeter.engine import plan as layout
-from tonemeter.engine.features import Reader, blank_sheet, featurize
+from tonemeter.engine.features import Reader, Totals, recognise, sheet_for, sight
 from tonemeter.engine.jit import Array, allocator, hot_kernel, inline, step
-from tonemeter.engine.lanes import CACHE_LINE, LANES, add_scaled, at_least, load, prefetch, store
+from tonemeter.engine.lanes import LANES, at_least, exp, lane, load, store
+from tonemeter.engine.machine import CACHE_LINE, prefetch, usually
 from tonemeter.engine.plan import Plan
+from tonemeter.engine.sheet import Sheet
 
-SCORE, CONFIDENCE, CHOICE, FEW_KNOWN, PROBABILITIES = range(5)
+SCORE, CONFIDENCE, CHOICE, FEW_KNOWN, SUMMARY = range(5)
 ABSTAINED = -1
 PRECISION = 1e6  # answers are rounded here, so that every interface gives the same digits
 
-_TERM = np.dtype([("start", "i8"), ("factor", "f4")], align=True)
+_AHEAD = 32  # features whose rows are on their way from memory
 _ZERO, _ONE = np.float32(0), np.float32(1)
 _NO_MASS = np.float32(1e-12)
 
@@ -47,78 +49,89 @@ class Sums(NamedTuple):
     rows: Array
     masses: Array
     values: Array
-    terms: Array
 
 
 @allocator
-def blank_sums(plan: Plan, features: int) -> Sums:
-    rows, masses = np.zeros(plan.columns, np.float32), np.zeros(len(plan.blocks), np.float32)
-    return Sums(rows, masses, np.empty(plan.values, np.float32), np.empty(features + 1, _TERM))
+def blank_sums(plan: Plan) -> Sums:
+    masses = plan.columns + plan.values
+    room = np.zeros(masses + len(plan.blocks), np.float32)
+    return Sums(rows=room[: plan.columns], masses=room[masses:], values=room[plan.columns : masses])
 
 
 @hot_kernel
 def score_texts(
     data: bytes, count: int, longest: int, reader: Reader, plan: Plan, answers: Array
 ) -> None:
-    """Fill a row of `answers` for each text, with as many members as the row has room for."""
-    sheet = blank_sheet(reader, longest)
-    _score_each(data, count, reader, plan, sheet, blank_sums(plan, len(sheet.features)), answers)
+    """Fill a row of `answers` for each text."""
+    sheet = sheet_for(reader, longest)
+    _score_each(data, count, reader, plan, sheet, blank_sums(plan), answers)
 
 
 @inline
 def _score_each(
-    data: bytes, count: int, reader: Reader, plan: Plan, sheet: Any, sums: Sums, answers: Array
+    data: bytes, count: int, reader: Reader, plan: Plan, sheet: Sheet, sums: Sums, answers: Array
 ) -> None:
-    at = 0
+    """Each step's fetches from memory arrive during a step of the neighbouring text."""
+    sighted = sight(data, 0, reader, sheet)
     for text in range(count):
-        totals = featurize(data, at, reader, sheet)
-        at = totals.next_text
+        totals = recognise(reader, sheet, sighted)
+        _fetch_first_rows(plan, sheet.features, totals.features)
+        sighted = sight(data, sighted.next_text, reader, sheet)
         for column in range(plan.columns):
             sums.rows[column] = 0
         for block in range(len(plan.blocks)):
             sums.masses[block] = 0
         add_rows(plan, sheet.features, totals.features, _ONE, sums)
         run_head(plan, sums)
-        _write_answer(plan, sums.values, totals.known_words > 0, answers[text])
-        answers[text, FEW_KNOWN] = 2 * totals.known_words < totals.words
+        _write_answer(plan, sums.values, totals, answers[text])
 
 
 @inline
 def weigh(count: Any, weighting: int) -> Any:
     """What a feature's count is worth. Counts go by halves, as conceded words count a half."""
-    if count < _TABULATED:
+    if usually(count < _TABULATED):
         return _WORTHS[np.uint64(weighting), np.uint64(np.int32(count + count))]
     return _worth(count, weighting)
+
+
+@inline
+def _fetch_first_rows(plan: Plan, features: Array, count: int) -> None:
+    for number in range(len(plan.blocks)):
+        block = layout.block_at(plan, number)
+        for at in range(min(count, _AHEAD)):
+            _fetch(plan.numbers, block, features[at].row)
+
+
+@inline
+def _fetch(numbers: Array, block: Any, row: int) -> None:
+    if usually(np.uint64(row - block.first) < np.uint64(block.rows)):
+        place = block.start + (row - block.first) * block.stride
+        prefetch(numbers, place)
+        for line in range(CACHE_LINE, block.width, CACHE_LINE):
+            prefetch(numbers, place + line)
 
 
 @inline
 def add_rows(plan: Plan, features: Array, count: int, sign: Any, sums: Sums) -> None:
     """Add the rows of some features to the sums, or with a negative sign take them out."""
     for number in range(len(plan.blocks)):
-        block = plan.blocks[number]
-        first, rows, start, stride = block.first, block.rows, block.start, block.stride
-        weighting, width, terms = block.weighting, block.width, 0
+        block = layout.block_at(plan, number)
+        mass, leading = _ZERO, load(sums.rows, block.at)  # most blocks have no other lanes
         for at in range(count):
-            row = features[at].row - first
-            term = sums.terms[np.uint64(terms)]
-            term.start, term.factor = start + row * stride, features[at].count
-            terms += bool(np.uint64(row) < np.uint64(rows))  # a branch here would be guesswork
-        for line in range(0, width, CACHE_LINE):
-            for at in range(terms):
-                prefetch(plan.numbers, sums.terms[at].start + line)
-        mass, squared = _ZERO, block.norm == layout.L2
-        for at in range(terms):
-            term = sums.terms[at]
-            worth = weigh(term.factor, weighting)
-            value, term.factor = worth * plan.numbers[np.uint64(term.start)], sign * worth
-            mass += value * value if squared else value
-        sums.masses[number] += sign * mass
-        for lane in range(0, width, LANES):
-            total = load(sums.rows, block.at + lane)
-            for at in range(terms):
-                term = sums.terms[at]
-                total = add_scaled(total, load(plan.numbers, term.start + lane), term.factor)
-            store(sums.rows, block.at + lane, total)
+            if at + _AHEAD < count:
+                _fetch(plan.numbers, block, features[np.uint64(at + _AHEAD)].row)
+            row = features[at].row - block.first
+            if usually(np.uint64(row) < np.uint64(block.rows)):
+                place = block.start + row * block.stride
+                factor = sign * weigh(features[at].count, block.weighting)
+                scaled = load(plan.numbers, place) * factor
+                leading, value = leading + scaled, lane(scaled, 0)
+                mass += value * (value * sign if block.norm == layout.L2 else _ONE)
+                for column in range(LANES, block.width, LANES):
+                    more = load(plan.numbers, place + column) * factor
+                    store(sums.rows, block.at + column, load(sums.rows, block.at + column) + more)
+        store(sums.rows, block.at, leading)
+        sums.masses[number] += mass
 
 
 @inline
@@ -130,7 +143,7 @@ def run_head(plan: Plan, sums: Sums) -> None:
         factor = _ONE if block.norm == layout.NO_NORM else _ONE / norm if mass > _NO_MASS else _ZERO
         for at in range(block.at, block.at + block.width, LANES):
             bias = load(plan.numbers, plan.biases + at)
-            value = add_scaled(bias, load(sums.rows, at), factor)
+            value = bias + load(sums.rows, at) * factor
             store(sums.values, at, at_least(value, load(plan.numbers, plan.floors + at)))
     for number in range(len(plan.layers)):
         layer = plan.layers[number]
@@ -145,19 +158,10 @@ def _apply_layer(plan: Plan, layer: Any, values: Array) -> None:
     total = load(plan.numbers, layer.start)
     for at in range(layer.inputs):
         value = values[np.uint64(plan.wires[np.uint64(layer.wire + at)])]
-        total = add_scaled(total, load(plan.numbers, layer.start + (at + 1) * LANES), value)
-    store(values, layer.at, total)
-    _softmax(values[layer.at : layer.at + plan.labels])
-
-
-@inline
-def _softmax(values: Array) -> None:
-    highest, total = values[_argmax(values)], _ZERO
-    for at in range(len(values)):
-        values[at] = math.exp(values[at] - highest)
-        total += values[at]
-    for at in range(len(values)):
-        values[at] /= total
+        total = total + load(plan.numbers, layer.start + (at + 1) * LANES) * value
+    # There are at most three labels.
+    odds = exp(total - max(lane(total, 0), lane(total, 1), lane(total, 2)))
+    store(values, layer.at, odds / (lane(odds, 0) + lane(odds, 1) + lane(odds, 2)))
 
 
 @inline
@@ -185,14 +189,20 @@ def rounded(value: Any) -> Any:
 
 
 @inline
-def _write_answer(plan: Plan, values: Array, is_known: bool, answer: Array) -> None:
-    shares = answer[PROBABILITIES:]
-    for member in range(len(shares) // plan.labels):
-        start = plan.wires[plan.answers + member]
-        for label in range(plan.labels):
-            share = values[np.uint64(start + label)] if is_known else 1 / plan.labels
-            shares[np.uint64(member * plan.labels + label)] = rounded(share)
-    choice = _argmax(shares[: plan.labels])
-    answer[SCORE] = rounded(shares[plan.labels - 1] - shares[0])
-    answer[CONFIDENCE] = shares[choice]
-    answer[CHOICE] = choice if is_known else ABSTAINED
+def _write_answer(plan: Plan, values: Array, totals: Totals, answer: Array) -> None:
+    is_known, size = totals.known_words > 0, plan.labels
+    _write_shares(plan, values, 0, is_known, answer)
+    if len(answer) > size:
+        summary, members, choice = answer[size:], answer[size + SUMMARY :], _argmax(answer[:size])
+        summary[SCORE], summary[CONFIDENCE] = rounded(answer[size - 1] - answer[0]), answer[choice]
+        summary[CHOICE] = choice if is_known else ABSTAINED
+        summary[FEW_KNOWN] = 2 * totals.known_words < totals.words
+        for member, at in enumerate(range(0, len(members), size)):
+            _write_shares(plan, values, 1 + member, is_known, members[at:])
+
+
+@inline
+def _write_shares(plan: Plan, values: Array, whose: int, is_known: bool, shares: Array) -> None:
+    start = plan.wires[np.uint64(plan.answers + whose)]
+    for label in range(plan.labels):
+        shares[label] = rounded(values[np.uint64(start + label)] if is_known else 1 / plan.labels)

@@ -35,3 +35,9 @@ SHIFTERS = "stop stops stopped quit quits ceased fail fails failed lack lacks la
 LIMITERS = ["only"]  # "not only good" is good
 CONCESSIONS = ["although", "despite"]  # the clause that they open counts for less
 CONTRASTS = ["but", "however"]  # the sentence before them counts for less
+
+CUES = NEGATORS, SHIFTERS, LIMITERS, CONCESSIONS, CONTRASTS
+LINKS = ["ww", "http", "https"]  # www reads as ww, as any stretched word does
+
+# A token knows its place here, so that one look tells whether it is any of these.
+LISTED = [*(word for words in CUES for word in words), *CONTRACTIONS, *LINKS]

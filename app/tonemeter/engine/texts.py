@@ -5,11 +5,18 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tonemeter.engine.alphabet import TERMINATOR
+from tonemeter.engine.machine import OVERREACH
+from tonemeter.errors import TextTooLongError
+
+MAX_TEXT_BYTES = 16 << 20  # its sheet must fit in the address space
 
 _END = bytes([TERMINATOR])
+_PADDING = _END * OVERREACH  # the tokeniser looks ahead, and the scorer a whole text
+_ENDING = _END + _PADDING
+_LEAP = 4096
 _BEYOND = 1 << 62
 
-# The bytes, how many texts they hold, and the longest one's length: a kernel's first arguments.
+# The bytes, how many texts they hold, and a length that none exceeds: a kernel's first arguments.
 Packed = tuple[bytes, int, int]
 
 
@@ -41,7 +48,7 @@ def _pack_arrow(texts: Any) -> Packed:
     ended = pc.binary_replace_slice(
         texts.fill_null("").cast("large_binary"), _BEYOND, _BEYOND, _END
     )
-    return ended.buffers()[2].to_pybytes(), len(texts), pc.max(pc.binary_length(ended)).as_py() or 0
+    return _packed(b"".join([ended.buffers()[2], _PADDING]), len(texts))
 
 
 def pack(texts: Sequence[Any]) -> Packed:
@@ -52,13 +59,24 @@ def pack(texts: Sequence[Any]) -> Packed:
         encoded = list(map(str.encode, texts))
     except (TypeError, UnicodeEncodeError):
         encoded = list(map(_encode, texts))
-    encoded.append(b"")
-    return _END.join(encoded), len(texts), max(map(len, encoded))
+    encoded.append(_PADDING)
+    return _packed(_END.join(encoded), len(texts))
 
 
 def pack_one(text: str | None) -> Packed:
-    encoded = _encode(text)
-    return encoded + _END, 1, len(encoded)
+    data = _encode(text) + _ENDING
+    return (data, 1, len(data)) if len(data) < _LEAP else _packed(data, 1)
+
+
+def _packed(data: bytes, count: int) -> Packed:
+    """Bounds the texts' length in leaps, which is quicker than to measure each."""
+    at, bound = 0, _LEAP
+    while at + bound < len(data):
+        end = data.rfind(_END, at, at + bound)
+        at, bound = (at, 2 * bound) if end < 0 else (end + 1, bound)
+        if bound > MAX_TEXT_BYTES:
+            raise TextTooLongError(f"A text must be under {MAX_TEXT_BYTES >> 20} MiB. Split it.")
+    return data, count, min(bound, len(data))
 
 
 def _encode(text: Any) -> bytes:

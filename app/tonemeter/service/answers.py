@@ -10,7 +10,8 @@ import msgspec
 from tonemeter.errors import EmptyTextError, TextTooLongError, TonemeterError
 from tonemeter.limits import MAX_TEXT_CHARACTERS
 from tonemeter.model import Model, is_mixed
-from tonemeter.prediction import Failure, Fault, Prediction, Sentence
+from tonemeter.prediction import Failure, Fault, Sentence
+from tonemeter.service.rendering import Renderer
 from tonemeter.service.requests import BatchRequest, Item, Options, PredictRequest
 
 SLICE = 256  # results or words are encoded this many at a time, so that other threads get turns
@@ -24,49 +25,41 @@ class Answer(NamedTuple):
     sentiments: dict[str, int]
 
 
-def answer_one(request: PredictRequest, model: Model) -> Answer:
+def answer_one(request: PredictRequest, renderer: Renderer) -> Answer:
     if fault := _fault_of(request.text):
         raise fault
-    prediction = model.predict(request.text)
-    parts = [_encode(prediction)]
+    result, sentiment = renderer.one(request.text)
+    parts = [result]
     if request.is_detailed:
-        parts = list(_detailed(prediction, request.text, request, model))
-    return Answer(parts, model.name, {prediction.sentiment: 1})
+        parts = [result[:-1], *_details(request.text, request, renderer.model), b"}"]
+    return Answer(parts, renderer.model.name, {sentiment: 1})
 
 
-def answer_batch(request: BatchRequest, model: Model) -> Answer:
-    texts: list[Any] = [item.text if type(item) is Item else item for item in request.texts]
-    if request.is_detailed and sum(len(text or "") for text in texts) > MAX_TEXT_CHARACTERS:
+def answer_batch(request: BatchRequest, renderer: Renderer) -> Answer:
+    model, items = renderer.model, request.texts
+    if request.is_detailed and sum(len(_text(item) or "") for item in items) > MAX_TEXT_CHARACTERS:
         raise TextTooLongError(
             f"texts: to explain or split, send at most {MAX_TEXT_CHARACTERS:,} characters in all."
         )
     sentiments: Counter[str] = Counter()
     parts = [_encode({"model": model.name, "version": model.version})[:-1] + b',"results":[']
-    for start in range(0, len(texts), SLICE):
-        part = slice(start, start + SLICE)
-        results = _results(texts[part], request.texts[part], request.per_model, model)
-        sentiments.update([result.sentiment for result in results if type(result) is Prediction])
-        if request.is_detailed:
-            for result, text in zip(results, texts[part], strict=True):
-                parts += *_detailed(result, text, request, model), b","
+    for start in range(0, len(items), SLICE):
+        some: list[Any] = items[start : start + SLICE]
+        if _are_plain(some) and not request.is_detailed:
+            rendered = renderer.many(some, request.per_model)
+            parts += rendered.json, b","
         else:
-            parts += _encode(results)[1:-1], b","
-    return Answer([*parts[: -1 if texts else None], b"]}"], model.name, dict(sentiments))
+            texts = [text for text in map(_text, some) if not _fault_of(text)]
+            rendered = renderer.many(texts, request.per_model)
+            parts += _one_by_one(some, rendered.results(), request, model)
+        sentiments.update(rendered.sentiments)
+    if items:
+        parts.pop()  # the last comma
+    return Answer([*parts, b"]}"], model.name, dict(sentiments))
 
 
-def _results(
-    texts: list[Any], items: Sequence[object], per_model: bool, model: Model
-) -> list[Prediction | Failure]:
-    faults = {at: fault for at, fault in enumerate(map(_fault_of, texts)) if fault}
-    for at in faults:
-        texts[at] = None
-    results: list[Any] = model.predict_batch(texts, per_model=per_model, named=False)
-    for at, fault in faults.items():
-        results[at] = Failure(Fault(fault.code, str(fault)))
-    for result, item in zip(results, items, strict=True):
-        if type(item) is Item:
-            result.id = item.id
-    return results
+def _text(item: str | Item | None) -> Any:
+    return item.text if type(item) is Item else item
 
 
 def _fault_of(text: str | None) -> TonemeterError | None:
@@ -77,18 +70,35 @@ def _fault_of(text: str | None) -> TonemeterError | None:
     return None
 
 
-def _detailed(
-    result: Prediction | Failure, text: str, asked: Options, model: Model
+def _are_plain(items: Sequence[Any]) -> bool:
+    """Whether none has an id or a fault."""
+    return set(map(type, items)) == {str} and not any(map(_fault_of, items))
+
+
+def _one_by_one(
+    items: Sequence[str | Item | None], results: Iterator[bytes], asked: Options, model: Model
 ) -> Iterator[bytes]:
-    """A result with its words and sentences, which may be too many to hold as objects."""
-    yield _encode(result)[:-1]
-    if asked.explain and type(result) is Prediction:
+    """For each item, its failure, or the next result with all that is added to it; and a comma."""
+    for item in items:
+        text, name = _text(item), item.id if type(item) is Item else None
+        if fault := _fault_of(text):
+            yield _encode(Failure(Fault(fault.code, str(fault)), name))
+        else:
+            yield next(results)[:-1]
+            if asked.is_detailed:
+                yield from _details(text, asked, model)
+            yield b"}" if name is None else b',"id":%b}' % _encode(name)
+        yield b","
+
+
+def _details(text: str, asked: Options, model: Model) -> Iterator[bytes]:
+    """The fields for words and sentences, which may be too many to hold as objects."""
+    if asked.explain:
         yield from _field(b"words", model.words(text))
-    if asked.sentences and type(result) is Prediction:
+    if asked.sentences:
         scores: list[float] = []
         yield from _field(b"sentences", _noting(model.sentences(text), scores))
         yield b',"mixed":' + _encode(is_mixed(scores))
-    yield b"}"
 
 
 def _noting(sentences: Iterator[Sentence], scores: list[float]) -> Iterator[Sentence]:

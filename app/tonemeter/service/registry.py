@@ -12,18 +12,20 @@ from tonemeter.bundle import read_bundle, write_bundle
 from tonemeter.catalog import choose_default, find_bundles
 from tonemeter.errors import BundleError, ModelNotFoundError
 from tonemeter.model import Model
+from tonemeter.service.rendering import Renderer
 
 log = logging.getLogger("tonemeter")
 
 Stamp = frozenset[tuple[object, ...]]
 _TRY_AGAIN: Stamp = frozenset([()])
+_TRIAL = "Ready when you are."
 
 
 @dataclass(frozen=True)
 class Snapshot:
     """What is served at one moment. It is replaced whole, so readers need no lock."""
 
-    models: dict[str, Model] = field(default_factory=dict)
+    served: dict[str, Renderer] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
 
 
@@ -40,28 +42,29 @@ class Registry:
         """Load every bundle and settle the default, or say why there is nothing to serve."""
         self.refresh()
         # A worker that replaces another must serve what the others do, though its source be gone.
-        for name in {self.default, *self.snapshot.faults} - set(self.snapshot.models):
+        served, faults = dict(self.snapshot.served), self.snapshot.faults
+        for name in {self.default, *faults} - set(served):
             if name and self._kept and (self._kept / name).exists():
-                self.snapshot.models[name] = self._load(self._kept / name)
-        names, faults = list(self.snapshot.models), self.snapshot.faults
-        self.default = choose_default(names, faults, self.default, self._sources)
+                served[name] = self._load(self._kept / name)
+        self.snapshot = Snapshot(served, faults)
+        self.default = choose_default(list(served), faults, self.default, self._sources)
 
-    def get(self, name: str | None) -> Model:
-        models = self.snapshot.models
-        if (model := models.get(self.default if name is None else name)) is None:
-            raise ModelNotFoundError(f"model: there is none of that name. Use {', '.join(models)}.")
-        return model
+    def get(self, name: str | None) -> Renderer:
+        served = self.snapshot.served
+        if (renderer := served.get(self.default if name is None else name)) is None:
+            raise ModelNotFoundError(f"model: there is none of that name. Use {', '.join(served)}.")
+        return renderer
 
     def refresh(self) -> None:
         """Load what has changed. An old model serves until its successor has answered."""
         found = find_bundles(self._sources)
-        models, faults = dict(self.snapshot.models), dict(self.snapshot.faults)
+        served, faults = dict(self.snapshot.served), dict(self.snapshot.faults)
         for name, folder in found.items():
             if (stamp := _stamp(folder)) == self._stamps.get(name):
                 continue
             self._stamps[name] = stamp
             try:
-                models[name] = self._load(folder)
+                served[name] = self._load(folder)
             except Exception as error:  # whatever is wrong with one bundle, the others are served
                 fault = str(error) if isinstance(error, BundleError) else f"{name}: {error!r}"
                 if faults.get(name) != fault:
@@ -71,28 +74,29 @@ class Registry:
                     self._stamps[name] = _TRY_AGAIN
             else:
                 faults.pop(name, None)
-                log.info("Serving %s, version %s.", name, models[name].version)
+                log.info("Serving %s, version %s.", name, served[name].model.version)
         # A swap by two renames leaves a name absent for a moment, so look twice before dropping.
         absent = set(self._stamps) - set(found)
         for name in absent & self._absent:
             del self._stamps[name]
             faults.pop(name, None)
-            if name != self.default and name in models:
-                del models[name]
+            if name != self.default and name in served:
+                del served[name]
                 log.info("No longer serving %s.", name)
         self._absent = absent
-        self.snapshot = Snapshot(dict(sorted(models.items())), faults)
+        self.snapshot = Snapshot(dict(sorted(served.items())), faults)
 
-    def _load(self, folder: Path) -> Model:
+    def _load(self, folder: Path) -> Renderer:
         bundle = read_bundle(folder)
-        model = Model(bundle, folder.name, threads=1)
-        model.predict("Ready when you are.", explain=True)
+        renderer = Renderer(Model(bundle, folder.name, threads=1))
+        renderer.one(_TRIAL)
+        renderer.model.predict(_TRIAL, explain=True)
         if self._kept:
             with suppress(OSError):
                 write_bundle(bundle, self._kept / folder.name)
         del bundle
         _return_free_memory()
-        return model
+        return renderer
 
 
 def _return_free_memory() -> None:

@@ -83,7 +83,7 @@ def predict_batch(request: BatchRequest, service: Running) -> Answer:
 async def list_models(service: Running) -> Response:
     """The models being served, and any bundle that failed to load."""
     snapshot = service.registry.snapshot
-    models = [summarise(name, model) for name, model in snapshot.models.items()]
+    models = [summarise(name, served.model) for name, served in snapshot.served.items()]
     return _json(ModelList.of(service.registry.default, models, snapshot.faults))
 
 
@@ -98,7 +98,7 @@ async def model_card(
     name: Annotated[str, PathParameter(examples=["general"])], service: Running
 ) -> Response:
     """A model's recipe, training data and licences, held-out metrics and library versions."""
-    return _json(describe(name, service.registry.get(name)))
+    return _json(describe(name, service.registry.get(name).model))
 
 
 @others.get("/health/live", tags=["Operations"], **_gives(Health))
@@ -110,7 +110,7 @@ async def live() -> Response:
 @others.get("/health/ready", tags=["Operations"], **_gives(Health))
 async def ready(service: Running) -> Response:
     """The default model has answered a prediction. Until then, the status is 503."""
-    if service.registry.default not in service.registry.snapshot.models:
+    if service.registry.default not in service.registry.snapshot.served:
         return problem_response(503, "not_ready", "The default model is still loading.")
     return _json(Health("ready"))
 

@@ -39,7 +39,7 @@ class ScoringRoute(APIRoute):
         service: Service = scope["state"]["service"]
         upload = Upload(scope, receive, service.uploads)
         try:
-            body = await upload.read(LIGHT_BYTES)
+            body, request = await upload.read(LIGHT_BYTES), None
             if upload.is_complete and len(body) <= LIGHT_BYTES:
                 request = parse(self.shape, body)
                 if _is_light(request, len(body)):
@@ -48,7 +48,7 @@ class ScoringRoute(APIRoute):
                 body = await upload.read(MAX_BODY_BYTES)
                 del upload  # its buffer is a second copy of the body
                 answer = await service.queue.run(
-                    lambda: self.endpoint(parse(self.shape, body), service)
+                    lambda: self.endpoint(request or parse(self.shape, body), service)
                 )
                 with suppress(TimeoutError):  # a client that stops reading gives up its place
                     await _reply(answer, service, send)

@@ -30,7 +30,6 @@ LONG_TEXT = 16.0  # a row's sum, about the root of its number of features, from 
 
 # The inputs that each head reads: two from each member, and then the text's shortness.
 _HEADS = {"ngrams": [0, 1, 4], "lexicon": [2, 3, 4], "student": [0, 1, 2, 3, 4]}
-_WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
 _LATIN_OR_SYMBOL = re.compile(r"(?:[ -\u036f]|\W)+")
 
 
@@ -52,15 +51,10 @@ class DistilledClassifier(TextClassifier):
         listed = {word for path in self.ignored for word in read_words(path)}
         self.ignored_ = listed | {word + "'s" for word in listed}
 
-        def unless_ignored(word: re.Match[str]) -> str:
-            return "." if word[0].lower().replace("’", "'") in self.ignored_ else word[0]
+        def keep(word: str) -> bool:
+            return word not in self.ignored_ and bool(_LATIN_OR_SYMBOL.fullmatch(word))
 
-        seen = Vocabulary.learn(
-            [_WORD.sub(unless_ignored, text or "") for text in texts],
-            READING,
-            max_features=self.max_features,
-            keep=lambda word: bool(_LATIN_OR_SYMBOL.fullmatch(word)),
-        )
+        seen = Vocabulary.learn(texts, READING, max_features=self.max_features, keep=keep)
         return seen.with_words([*self.priors_.words, *sorted(listed)])
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
@@ -68,10 +62,11 @@ class DistilledClassifier(TextClassifier):
             texts, labels, Ratings(self.ratings), self.priors_.ratings, self.random_state
         )
         counts = self.vocabulary_.count(lessons.texts)[0]
-        self.view_, self.views_ = self._views(counts)
+        self.view_, self.views_ = self._views(counts[lessons.whole])
         splits = enough_of(folds(texts, labels, 5, self.random_state))
-        tests = [np.isin(lessons.origins, test) for _, test in splits]
-        taught = [np.ones(len(lessons.texts), bool), *(~test for test in tests)]
+        held_out = [np.isin(lessons.origins, test) for _, test in splits]
+        taught = [np.ones(len(lessons.texts), bool), *(~rows for rows in held_out)]
+        tests = [rows & lessons.whole for rows in held_out]
         calls = [(counts[rows], lessons.logits[rows], lessons.weights[rows]) for rows in taught]
         self.members_, *others = self._workshop.run("Members", self._regress, calls, counts.nnz)
         inputs = np.vstack([self._inputs(m, counts[t]) for m, t in zip(others, tests, strict=True)])
@@ -99,7 +94,7 @@ class DistilledClassifier(TextClassifier):
 
     def _regress(self, counts: Matrix, logits: Array, weights: Array) -> dict[str, Ridge]:
         neutrality = expit(logits[:, 1])
-        polarity = np.tanh(logits[:, 0] / 2) * np.sqrt(1 - neutrality)
+        polarity = np.tanh(logits[:, 0] / 2) * (1 - neutrality)  # P(positive) - P(negative)
         targets = np.column_stack([polarity, neutrality])
         return {
             name: Ridge(self.alpha, solver="lsqr", tol=1e-5).fit(

@@ -35,7 +35,7 @@ class NgramStackClassifier(TextClassifier):
     english: bool = True
 
     def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
-        reading = Reading(order=3, negation=True, contrast=True, pieces=True)
+        reading = Reading(order=3, negation=True, contrast=True, pieces=True, emphasis=True)
         seen = Vocabulary.learn(texts, reading, max_features=self.max_features)
         return seen.with_words(opinionated_words()) if self.english else seen
 
