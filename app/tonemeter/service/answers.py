@@ -1,6 +1,5 @@
 """From a validated request to the JSON of its answer."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -22,7 +21,7 @@ _encode = msgspec.json.Encoder().encode
 class Answer(NamedTuple):
     parts: list[bytes]
     model: str
-    sentiments: dict[str, int]
+    sentiments: list[tuple[str, int]]  # each with a count
 
 
 def answer_one(request: PredictRequest, renderer: Renderer) -> Answer:
@@ -32,7 +31,7 @@ def answer_one(request: PredictRequest, renderer: Renderer) -> Answer:
     parts = [result]
     if request.is_detailed:
         parts = [result[:-1], *_details(request.text, request, renderer.model), b"}"]
-    return Answer(parts, renderer.model.name, {sentiment: 1})
+    return Answer(parts, renderer.model.name, [(sentiment, 1)])
 
 
 def answer_batch(request: BatchRequest, renderer: Renderer) -> Answer:
@@ -41,7 +40,7 @@ def answer_batch(request: BatchRequest, renderer: Renderer) -> Answer:
         raise TextTooLongError(
             f"texts: to explain or split, send at most {MAX_TEXT_CHARACTERS:,} characters in all."
         )
-    sentiments: Counter[str] = Counter()
+    sentiments: list[tuple[str, int]] = []
     parts = [_encode({"model": model.name, "version": model.version})[:-1] + b',"results":[']
     for start in range(0, len(items), SLICE):
         some: list[Any] = items[start : start + SLICE]
@@ -52,10 +51,10 @@ def answer_batch(request: BatchRequest, renderer: Renderer) -> Answer:
             texts = [text for text in map(_text, some) if not _fault_of(text)]
             rendered = renderer.many(texts, request.per_model)
             parts += _one_by_one(some, rendered.results(), request, model)
-        sentiments.update(rendered.sentiments)
+        sentiments += rendered.sentiments
     if items:
         parts.pop()  # the last comma
-    return Answer([*parts, b"]}"], model.name, dict(sentiments))
+    return Answer([*parts, b"]}"], model.name, sentiments)
 
 
 def _text(item: str | Item | None) -> Any:

@@ -35,8 +35,8 @@ class Meters(Collector):
         self._counts["bucket", route, bisect_left(BUCKETS, seconds)] += 1
         self._counts["seconds", route, 0] += seconds
 
-    def count_texts(self, model: str, sentiments: dict[str, int]) -> None:
-        for sentiment, count in sentiments.items():
+    def count_texts(self, model: str, sentiments: list[tuple[str, int]]) -> None:
+        for sentiment, count in sentiments:
             self._counts["texts", model, sentiment] += count
 
     def publish(self) -> None:

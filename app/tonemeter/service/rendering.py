@@ -29,7 +29,7 @@ class Rendered(NamedTuple):
 
     json: bytes
     starts: Array
-    sentiments: dict[str, int]
+    sentiments: list[tuple[str, int]]
 
     def results(self) -> Iterator[bytes]:
         return (self.json[start : after - 1] for start, after in pairwise(self.starts.tolist()))
@@ -40,6 +40,10 @@ class Renderer:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._sentiments: dict[float, str] = {
+            float(choice): model.sentiments[choice]
+            for choice in range(ABSTAINED, len(model.labels))
+        }
         self._alone = _template(model, per_model=True, named=True)
         self._in_batch = [_template(model, per_model, named=False) for per_model in (False, True)]
 
@@ -47,13 +51,12 @@ class Renderer:
         """A result that names its model, and its sentiment."""
         answers = self.model.runner.one(text)
         choice = answers.item(len(self.model.labels) + CHOICE)
-        return self._render(self._alone, answers)[0], self.model.sentiments[int(choice)]
+        return self._render(self._alone, answers)[0], self._sentiments[choice]
 
     def many(self, texts: list[str], per_model: bool) -> Rendered:
         answers = self.model.runner.many(texts, self.model.runner.width(per_model))
-        names, choices = self.model.sentiments, answers[:, len(self.model.labels) + CHOICE]
-        counts = np.bincount(choices.astype(int) % len(names)).tolist()
-        sentiments: dict[str, int] = {names[at]: n for at, n in enumerate(counts) if n}
+        choices = answers[:, len(self.model.labels) + CHOICE].tolist()
+        sentiments = [(name, choices.count(choice)) for choice, name in self._sentiments.items()]
         return Rendered(*self._render(self._in_batch[per_model], answers), sentiments)
 
     def _render(self, template: "_Template", answers: Array) -> tuple[bytes, Array]:
