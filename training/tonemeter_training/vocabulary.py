@@ -21,6 +21,7 @@ from tonemeter_training.sharing import shared
 
 Matrix: TypeAlias = sparse.csr_array
 _NO_KEYS = np.empty(0, np.int64)
+_RECENT_WORDS = 1 << 18
 _CHUNK = 5000  # texts at a time, which bounds the memory of work in progress
 
 
@@ -50,11 +51,13 @@ def tokenized(texts: Sequence[str]) -> Iterator[list[str]]:
 def spell(texts: Sequence[str]) -> dict[int, str]:
     """The spelling of each distinct token, by its hash."""
     spellings: dict[int, str] = {}
+    recent = np.zeros(_RECENT_WORDS, np.int64)  # spares most tokens a sort and a decoding
     for chunk in _chunks(texts):
         hashes, _, _, letters = list_tokens(*chunk, load_alphabet())
-        text = letters.tobytes()
-        ends = np.append(-1, np.flatnonzero(letters == ord("\n")))
-        distinct, places = np.unique(hashes, return_index=True)
+        text, ends = letters.tobytes(), np.append(-1, np.flatnonzero(letters == ord("\n")))
+        fresh = np.flatnonzero(recent[hashes % _RECENT_WORDS] != hashes)
+        distinct, firsts = np.unique(hashes[fresh], return_index=True)
+        recent[distinct % _RECENT_WORDS], places = distinct, fresh[firsts]
         spans = zip(
             distinct.tolist(), ends[places].tolist(), ends[places + 1].tolist(), strict=True
         )
