@@ -14,9 +14,11 @@ from sklearn.preprocessing import normalize
 
 import corpus
 from harness import CORES, TONEMETER, interleaved, on_cores, print_table, run_command
-from tonemeter_training import CombinerClassifier, learners, views
-from tonemeter_training.members import calibrate, enough_of
-from tonemeter_training.splits import folds
+from tonemeter_training import CombinerClassifier
+from tonemeter_training.ensemble import learners
+from tonemeter_training.ensemble.members import calibrate, enough_of
+from tonemeter_training.ensemble.splits import folds
+from tonemeter_training.features import views
 
 
 def with_vectoriser(texts: list[str], labels: np.ndarray, splits: list) -> None:

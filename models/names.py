@@ -14,7 +14,7 @@ from pathlib import Path
 from sklearn.neural_network import MLPClassifier
 
 from tonemeter.files.labelled import read_labelled
-from tonemeter_training.teacher import read_lexicon, word_vectors
+from tonemeter_training.distillation.teacher import read_lexicon, word_vectors
 
 OUT = Path(__file__).parent / "recipes" / "general"
 CASED = ("goemotions", "cebab", "dynasent_r1_dev", "dynasent_r2_dev", "tweet_sentiment_extraction")

@@ -23,7 +23,7 @@ from sklearn.decomposition import PCA
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 from transformers import AutoModel, AutoTokenizer
 
-from tonemeter_training.teacher import WORD_VECTORS, digest, phrases
+from tonemeter_training.distillation.teacher import WORD_VECTORS, digest, phrases
 
 ENCODER = "intfloat/e5-small-v2"
 RATINGS = Path(__file__).parent / "recipes/general/ratings.npz"

@@ -18,7 +18,7 @@ import msgspec
 
 from tonemeter import errors
 from tonemeter.limits import MAX_BATCH_TEXTS, MAX_BODY_BYTES, MAX_TEXT_CHARACTERS
-from tonemeter.prediction import Failure, Fault, Prediction
+from tonemeter.prediction import ErrorDetail, Failure, Prediction
 
 __all__ = ["AsyncClient", "Client", "Failure", "Prediction", "ServiceError", "UnreachableError"]
 
@@ -90,7 +90,7 @@ class _Calls:
                 yield batch
                 batch, room = [], limit
             if is_too_long:
-                fault = Fault(
+                fault = ErrorDetail(
                     errors.TextTooLongError.code, f"text: over {MAX_TEXT_CHARACTERS:,} characters."
                 )
                 yield Failure(fault, item.get("id") if isinstance(item, Mapping) else None)
@@ -146,7 +146,7 @@ def _error(outcome: httpx.Response | httpx.TransportError) -> errors.TonemeterEr
     if isinstance(outcome, httpx.TransportError):
         return UnreachableError(f"The service did not answer: {outcome!r}.")
     try:
-        fault = msgspec.json.decode(outcome.content, type=Fault)
+        fault = msgspec.json.decode(outcome.content, type=ErrorDetail)
     except msgspec.DecodeError:
         return ServiceError(f"{outcome.url} gave status {outcome.status_code}.")
     return _ERRORS.get(fault.code, ServiceError)(fault.detail)

@@ -52,7 +52,7 @@ class Prediction(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
     id: str | int | None = None
 
 
-class Fault(Struct, frozen=True):
+class ErrorDetail(Struct, frozen=True):
     code: str
     detail: str
 
@@ -60,5 +60,5 @@ class Fault(Struct, frozen=True):
 class Failure(Struct, omit_defaults=True):
     """Stands in a batch for a text that is empty, too long or null."""
 
-    error: Fault
+    error: ErrorDetail
     id: str | int | None = None

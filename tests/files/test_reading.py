@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tonemeter.errors import DataError
-from tonemeter.files.choices import Choices
 from tonemeter.files.labelled import read_labelled
+from tonemeter.files.options import ReadOptions
 
 ROWS = [
     ("Works well, and the café liked it", "positive"),
@@ -38,7 +38,7 @@ def coded(negative, positive):
 def read(tmp_path):
     def save_and_read(name, content, **choices):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_labelled(str(tmp_path / name), Choices(**choices))
+        return read_labelled(str(tmp_path / name), ReadOptions(**choices))
 
     return save_and_read
 

@@ -39,8 +39,8 @@ def test_killed_workers_are_replaced_and_keep_a_removed_default_and_their_counts
     with serving("--models", bundle.parent, "--workers", 2) as server:
 
         def counted():
-            families = text_string_to_metric_families(server.http.get("/metrics").text)
-            return sum(s.value for f in families if f.name == "tonemeter_texts" for s in f.samples)
+            groups = text_string_to_metric_families(server.http.get("/metrics").text)
+            return sum(s.value for f in groups if f.name == "tonemeter_texts" for s in f.samples)
 
         def versions(_):
             with Client(server.url, retries=0) as client:

@@ -9,14 +9,14 @@ import msgspec
 import numpy as np
 from sklearn.base import clone
 
+from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle, Card, Source
-from tonemeter.engine.jit import Array
 from tonemeter.files.labelled import Labelled
 from tonemeter.model import Model
-from tonemeter_training.evaluation import evaluate, take
-from tonemeter_training.identity_check import identity_check
+from tonemeter_training.ensemble.splits import holdout, require_enough
+from tonemeter_training.evaluation.held_out import evaluate, take
+from tonemeter_training.evaluation.identity_check import identity_check
 from tonemeter_training.recipe import Credit, Recipe, build
-from tonemeter_training.splits import holdout, require_enough
 
 HELD_OUT_SHARE = 0.2
 _LIBRARIES = ("tonemeter", "scikit-learn", "gensim", "nltk", "numpy", "scipy", "numba")

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from tonemeter.errors import DataError
-from tonemeter_training.classifier import TextClassifier
+from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.methods import DEFAULT_METHOD, METHODS
 
 _RUN_OPTIONS = {field.name for field in dataclasses.fields(TextClassifier)}

@@ -4,16 +4,16 @@ Values are wired by name. Fields named `scales`, `weights` and `bias` name the b
 """
 
 from enum import IntEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta, Struct
-from numpy.typing import NDArray
+from msgspec import Meta, Struct, field
 
+from tonemeter.arrays import Array
 from tonemeter.errors import BundleError
 from tonemeter.prediction import LABELS, TWO_LABELS, Label
 
-Arrays = dict[str, NDArray[Any]]
+Arrays = dict[str, Array]
 Weighting = Literal["count", "presence", "log"]
 Norm = Literal["none", "l1", "l2"]
 Width = Annotated[int, Meta(ge=1, le=4096)]
@@ -25,14 +25,14 @@ MAX_KEYS = 1 << 24
 class Kind(IntEnum):
     """The kinds of feature, in the order of their keys."""
 
-    PIECE = 0  # a character n-gram of a word that is not known
+    CHAR_NGRAM = 0  # a character n-gram of a word that is not known
     WORD = 1
     NEGATED = 2  # a word in the scope of a negator
     BIGRAM = 3
     TRIGRAM = 4
 
 
-def rows_of(keys: NDArray[Any], first: int, last: int) -> slice:
+def rows_of(keys: Array, first: int, last: int) -> slice:
     """Where the features of a range of kinds lie among keys that are grouped by kind."""
     return slice(*np.searchsorted(keys, [first << KIND_SHIFT, (last + 1) << KIND_SHIFT]).tolist())
 
@@ -41,18 +41,18 @@ class _Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     """Defaults are not written, so that a new field changes no older bundle's version."""
 
 
-class Reading(_Part, frozen=True):
+class FeatureSettings(_Part, frozen=True):
     """Which features are read from a text."""
 
     order: Annotated[int, Meta(ge=1, le=3)] = 1
     negation: bool = False
     contrast: bool = False
-    pieces: bool = False
+    char_ngrams: bool = field(default=False, name="pieces")
     emphasis: bool = False
 
 
 class Output(_Part, frozen=True):
-    """Some neighbouring columns of a block."""
+    """Some neighbouring values of a block's result."""
 
     name: str
     width: Width
@@ -99,7 +99,7 @@ class Graph(_Part, frozen=True):
 
     labels: tuple[Label, ...]
     members: tuple[str, ...]
-    reading: Reading
+    features: FeatureSettings = field(name="reading")
     blocks: Annotated[list[Block], Meta(min_length=1)]
     layers: Annotated[list[Layer | Rule], Meta(min_length=1)]
 
@@ -115,20 +115,22 @@ class Graph(_Part, frozen=True):
             _check_array(arrays, block.weights, rows, block.width)
             _check_array(arrays, block.bias, block.width)
             widths |= {output.name: output.width for output in block.outputs}
-        shares: set[str] = set()
+        probabilities: set[str] = set()
         for layer in self.layers:
             _require(layer.name not in widths, f"{layer.name} is defined twice")
             _require(set(layer.inputs) <= set(widths), f"{layer.name} reads an undefined value")
             if isinstance(layer, Rule):
-                _require(set(layer.inputs) <= shares, f"{layer.name} does not read probabilities")
+                _require(
+                    set(layer.inputs) <= probabilities, f"{layer.name} does not read probabilities"
+                )
             else:
                 inputs = sum(widths[name] for name in layer.inputs)
                 _check_array(arrays, layer.weights, inputs, len(self.labels))
                 _check_array(arrays, layer.bias, len(self.labels))
             widths[layer.name] = len(self.labels)
-            shares.add(layer.name)
+            probabilities.add(layer.name)
         for name in (*self.members, self.layers[-1].name):
-            _require(name in shares, f"{name} does not give a probability for each label")
+            _require(name in probabilities, f"{name} does not give a probability for each label")
 
 
 def _require(condition: bool | np.bool_, fault: str) -> None:
@@ -136,7 +138,7 @@ def _require(condition: bool | np.bool_, fault: str) -> None:
         raise BundleError(fault)
 
 
-def _check_keys(arrays: Arrays) -> NDArray[Any]:
+def _check_keys(arrays: Arrays) -> Array:
     _require("keys" in arrays, "the array keys is missing")
     keys = arrays["keys"]
     _require(keys.dtype == np.int64 and keys.ndim == 1, "keys is not a list of int64")

@@ -10,10 +10,10 @@ from typing import Annotated
 import msgspec
 import safetensors.numpy
 
-from tonemeter.atomic import replacing
 from tonemeter.bundle.card import Card
 from tonemeter.bundle.graph import Arrays, Graph
 from tonemeter.catalog import MANIFEST
+from tonemeter.disk import replacing
 from tonemeter.errors import BundleError
 from tonemeter.prediction import Label
 

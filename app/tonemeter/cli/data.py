@@ -7,32 +7,31 @@ from typer import Option
 
 from tonemeter.cli import options
 from tonemeter.cli.terminal import harmless, note
-from tonemeter.files.choices import Choices
+from tonemeter.files.options import ReadOptions
 
 if TYPE_CHECKING:
     from tonemeter.files.labelled import Labelled
 
 
-def read(source: str, choices: Choices, quiet: bool = False) -> "Labelled":
+def read(source: str, reading: ReadOptions, quiet: bool = False) -> "Labelled":
     """Read labelled data, and say how."""
     from tonemeter.files.labelled import read_labelled
 
-    data = read_labelled(source, choices)
+    data = read_labelled(source, reading)
     if not quiet:
         note(data.account())
     return data
 
 
+@options.reads_files(labelled=True)
 def inspect(
     data: options.Data,
     jsonl: Annotated[bool, Option("--jsonl", help="Print each row's text and label.")] = False,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    labels: options.Labels = None,
-    encoding: options.Encoding = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Show how a file is read: its columns, labels, classes and skipped rows."""
-    rows = read(data, Choices(text_column, label_column, labels, encoding), quiet=not jsonl)
+    rows = read(data, reading, quiet=not jsonl)
     if not jsonl:
         print(harmless(rows.account()))
         return

@@ -1,26 +1,58 @@
 """Options that several commands take."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from tonemeter.files.options import ReadOptions
+
 _DATA = "A labelled file, a folder, - for standard input, or nltk:NAME."
-_READING = "Reading files"
+_READING = {
+    "text_column": "The column of texts.",
+    "label_column": "The column of labels.",
+    "labels": "Such as 0=negative,1=neutral,2=positive.",
+    "encoding": "If not UTF-8, UTF-16 or Windows-1252.",
+}
+
+Command = Callable[..., None]
 
 Data = Annotated[str, Argument(metavar="DATA", help=_DATA)]
 ManyData = Annotated[list[str], Argument(metavar="DATA...", help=_DATA)]
-TextColumn = Annotated[str | None, Option(help="The column of texts.", rich_help_panel=_READING)]
-LabelColumn = Annotated[str | None, Option(help="The column of labels.", rich_help_panel=_READING)]
-Labels = Annotated[
-    str | None, Option(help="Such as 0=negative,1=neutral,2=positive.", rich_help_panel=_READING)
-]
-Encoding = Annotated[
-    str | None, Option(help="If not UTF-8, UTF-16 or Windows-1252.", rich_help_panel=_READING)
-]
 AsJSON = Annotated[bool, Option("--json", help="Print JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with charts.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler.")]
 RecipeFile = Annotated[Path | None, Option(metavar="FILE.toml", help="Settings for training.")]
 Seed = Annotated[int | None, Option(min=0, help="One seed gives one result. By default, 0.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, one for each core.")]
+
+
+def reads_files(labelled: bool) -> Callable[[Command], Command]:
+    """Gives a command the options for reading files, as its keyword `reading`."""
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=getattr(ReadOptions, name),
+            annotation=Annotated[
+                kind, Option(help=_READING[name], rich_help_panel="Reading files")
+            ],
+        )
+        for name, kind in ReadOptions.__annotations__.items()
+        if labelled or not name.startswith("label")
+    ]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            reading = ReadOptions(**{option.name: given.pop(option.name) for option in added})
+            command(**given, reading=reading)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        vars(run)["__signature__"] = inspect.Signature([*own, *added])
+        return run
+
+    return decorate

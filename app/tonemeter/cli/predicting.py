@@ -14,11 +14,13 @@ from tonemeter.catalog import DEFAULT_MODEL
 from tonemeter.cli import options
 from tonemeter.cli.terminal import harmless, note, print_json, shows_progress
 from tonemeter.errors import DataError
+from tonemeter.files.options import ReadOptions
 from tonemeter.prediction import Prediction
 
 _FAINT = 0.15  # words with less than this share of the heaviest word's weight stay uncoloured
 
 
+@options.reads_files(labelled=False)
 def predict(
     texts: Annotated[
         list[str] | None, Argument(metavar="[TEXT]...", help="By default, lines of standard input.")
@@ -35,17 +37,15 @@ def predict(
     output: Annotated[
         Path | None, Option(help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.")
     ] = None,
-    text_column: options.TextColumn = None,
-    encoding: options.Encoding = None,
     cluster: options.Cluster = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Score some texts, or every row of some files."""
     if inputs and output:
         if explain or sentences or as_json:
             raise DataError("--explain, --sentences and --json are for texts, not for --input.")
-        return _score_files(
-            [*inputs, *(texts or [])], output, model, text_column, encoding, cluster
-        )
+        return _score_files([*inputs, *(texts or [])], output, model, reading, cluster)
     if inputs or output or cluster:
         raise DataError("To score files, give both --input and --output.")
     if not texts and sys.stdin.isatty():
@@ -90,31 +90,23 @@ def coloured(text: str, prediction: Prediction) -> str:
 
 
 def _score_files(
-    sources: list[str],
-    output: Path,
-    name: str,
-    column: str | None,
-    encoding: str | None,
-    address: str | None,
+    sources: list[str], output: Path, name: str, reading: ReadOptions, address: str | None
 ) -> None:
-    from tonemeter.engine.runner import available_cores
-    from tonemeter.files.choices import Choices
-    from tonemeter.files.cluster import cluster_scorer, connect
-    from tonemeter.files.scoring import Scorer, score_files
+    from tonemeter.engine import available_cores
+    from tonemeter.files.output.cluster import cluster_scorer, connect
+    from tonemeter.files.output.scoring import Scorer, score_files
 
     model = tonemeter.load(name, threads=1)
     with ExitStack() as stack:
         scorer = Scorer.local(model, available_cores())
         if address:
             scorer = cluster_scorer(stack.enter_context(connect(address)), model)
-        choices = Choices(text_column=column, encoding=encoding)
-        summary = score_files(sources, output, scorer, choices, shows_progress())
+        summary = score_files(sources, output, scorer, reading, shows_progress())
     total = summary.sentiments.total()
     note(f"Read {', '.join(summary.notes)}; the text is in {summary.text_column}.")
     print(harmless(f"Wrote {total:,} rows to {output}, adding {', '.join(summary.added)}."))
     for sentiment, count in summary.sentiments.most_common():
-        if count:
-            print(f"  {sentiment:8} {count:12,} {count / total:7.1%}")
+        print(f"  {sentiment:8} {count:12,} {count / total:7.1%}")
     if summary.guarded:
         print(
             f"{summary.guarded:,} cells start with =, +, - or @, and were given a leading ' so "

@@ -6,10 +6,13 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from tonemeter.catalog import SHIPPED, check_folders, choose_default
+from tonemeter.catalog import check_folders, choose_default
 from tonemeter.cli import options
 from tonemeter.cli.terminal import note, percent, print_json, print_table
 from tonemeter.errors import ModelNotFoundError
+from tonemeter.service.settings import Settings
+
+_DEFAULTS = Settings()
 
 
 def _setting(name: str, description: str, **more: Any) -> Any:
@@ -26,7 +29,7 @@ Folders = Annotated[
 def _sources(folders: list[str] | None) -> tuple[str, ...]:
     """The folders, which one variable may also list as PATH does."""
     return tuple(
-        part for folder in folders or [SHIPPED] for part in folder.split(os.pathsep) if part
+        part for folder in folders or _DEFAULTS.models for part in folder.split(os.pathsep) if part
     )
 
 
@@ -41,14 +44,17 @@ def serve(
     cors_origins: Annotated[
         str, _setting("cors-origins", "Sites that may call, with commas.")
     ] = "",
-    queue_size: Annotated[int, _setting("queue-size", "Heavy requests held at once.", min=1)] = 8,
-    body_timeout: Annotated[float, _setting("body-timeout", "Seconds for a body.", min=0.1)] = 30,
+    queue_size: Annotated[
+        int, _setting("queue-size", "Heavy requests held at once.", min=1)
+    ] = _DEFAULTS.queue_size,
+    body_timeout: Annotated[
+        float, _setting("body-timeout", "Seconds for a body.", min=0.1)
+    ] = _DEFAULTS.body_timeout,
     json_logs: Annotated[bool, _setting("json-logs", "Log as JSON.")] = False,
     access_log: Annotated[bool, _setting("access-log", "Log each request.")] = False,
 ) -> None:
     """Serve models over HTTP. Set TONEMETER_API_KEY to require a key."""
     from tonemeter.service import server
-    from tonemeter.service.settings import Settings
 
     settings = Settings(
         models=_sources(models),
@@ -65,7 +71,7 @@ def serve(
 
 def models(models: Folders = None, as_json: options.AsJSON = False) -> None:
     """List the models that `serve` would serve."""
-    from tonemeter.listing import ModelList, read_folders
+    from tonemeter.bundle.listing import ModelList, read_folders
 
     sources, default = _sources(models), None
     check_folders(sources)

@@ -14,13 +14,14 @@ from tonemeter.cli.data import read
 from tonemeter.cli.terminal import note, percent, print_json, print_table, shows_progress
 from tonemeter.errors import DataError
 from tonemeter.extras import needs_extra
-from tonemeter.files.choices import Choices
+from tonemeter.files.options import ReadOptions
 
 if TYPE_CHECKING:
     from tonemeter.bundle import Metrics
-    from tonemeter_training.comparison import Standing
+    from tonemeter_training.evaluation.comparison import Result
 
 
+@options.reads_files(labelled=True)
 def train(
     data: options.ManyData,
     out: Annotated[Path, Option(metavar="DIR", help="The bundle's folder.")],
@@ -28,10 +29,8 @@ def train(
     recipe: options.RecipeFile = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    labels: options.Labels = None,
-    encoding: options.Encoding = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Train a model, and write it as a bundle."""
     with needs_extra("train"):
@@ -41,9 +40,7 @@ def train(
 
     settled = read_recipe(recipe, method, seed)
     check_destination(out)
-    sources = [
-        read(source, Choices(text_column, label_column, labels, encoding)) for source in data
-    ]
+    sources = [read(source, reading) for source in data]
     note(f"Training {settled.method}: on four fifths of the rows to measure it, and then on all.")
     bundle = pipeline.train(sources, settled, _folders(recipe, data), jobs or -1, shows_progress())
     write_bundle(bundle, out)
@@ -53,24 +50,23 @@ def train(
     print(f"Wrote {out}, version {bundle.version}.")
 
 
+@options.reads_files(labelled=True)
 def evaluate(
     model: Annotated[str, Argument(metavar="MODEL", help="A shipped model's name, or a folder.")],
     data: options.Data,
     as_json: options.AsJSON = False,
     report: options.Report = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    labels: options.Labels = None,
-    encoding: options.Encoding = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Measure a model on labelled data."""
     with needs_extra("train"):
-        from tonemeter_training import evaluation
+        from tonemeter_training.evaluation import held_out
 
     _check_report(report)
     loaded = tonemeter.load(model)
-    rows = read(data, Choices(text_column, label_column, labels, encoding))
-    result = evaluation.evaluate(loaded, rows.texts, rows.labels)
+    rows = read(data, reading)
+    result = held_out.evaluate(loaded, rows.texts, rows.labels)
     scores = result.outcome.scores()
     members = {name: outcome.scores().brief() for name, outcome in result.members.items()}
     if result.neutral_left_out:
@@ -91,6 +87,7 @@ def evaluate(
         note(f"Wrote {report}.")
 
 
+@options.reads_files(labelled=True)
 def compare(
     data: options.Data,
     methods: Annotated[
@@ -108,22 +105,22 @@ def compare(
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    labels: options.Labels = None,
-    encoding: options.Encoding = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Find which method suits some labelled data."""
     with needs_extra("train"):
-        from tonemeter_training import comparison, pipeline, splits
-        from tonemeter_training.candidates import candidates
+        from tonemeter_training import pipeline
+        from tonemeter_training.ensemble import splits
+        from tonemeter_training.evaluation import comparison
+        from tonemeter_training.evaluation.candidates import candidates
         from tonemeter_training.recipe import read_recipe
-    from tonemeter.files.cluster import connect
+    from tonemeter.files.output.cluster import connect
 
     _check_report(report)
     settled = read_recipe(recipe, seed=seed)
     entrants = candidates(methods, settled, _folders(recipe, [data]))
-    rows = read(data, Choices(text_column, label_column, labels, encoding))
+    rows = read(data, reading)
     texts, truth = pipeline.pool([rows])
     if holdout:
         parts = [splits.holdout(texts, truth, holdout, settled.seed)]
@@ -139,7 +136,7 @@ def compare(
         print_json(result.summary())
     else:
         header = ("method", "accuracy", "±", "macro-F1", "AUROC", "ECE", "p", "texts/s", "MB")
-        print_table(header, map(_standing_cells, result.ranking))
+        print_table(header, map(_result_cells, result.ranking))
         print(f"\np is McNemar's test against the first. {result.advice()}")
     if report:
         from tonemeter_training.report import write_comparison
@@ -148,13 +145,13 @@ def compare(
         note(f"Wrote {report}.")
 
 
-def _standing_cells(standing: "Standing") -> tuple[str, ...]:
-    scores, speed, size = standing.scores, standing.texts_per_second, standing.size_bytes
+def _result_cells(result: "Result") -> tuple[str, ...]:
+    scores, speed, size = result.scores, result.texts_per_second, result.size_bytes
     return (
-        standing.name,
-        *map(percent, (scores.accuracy, standing.deviation, scores.macro_f1, scores.auroc)),
+        result.name,
+        *map(percent, (scores.accuracy, result.deviation, scores.macro_f1, scores.auroc)),
         f"{scores.calibration_error:.3f}",
-        f"{standing.mcnemar:.3f}",
+        f"{result.mcnemar:.3f}",
         f"{round(speed, -2):,.0f}" if speed else "-",
         f"{size / 1e6:.2f}" if size else "-",
     )

@@ -1,7 +1,14 @@
-"""The compiled path from bytes to probabilities, shared by every method and by training.
+"""The compiled path from bytes to probabilities. Other packages import from here alone.
 
-Python enters by `runner`, and training by `corpus`. A text then goes through
-`texts` -> `tokenizer` -> `scopes` -> `features` -> `tally` -> `scoring` (-> `explain`).
-`sheet` lays out the work on a text, and `plan` and `index` a bundle. `jit`, `machine` and `lanes`
-are all that knows numba's insides.
+`runner` packs texts for the kernel in `scoring`, which takes each through `text/`, `ngrams/` and
+`head` to a row of `results`. `plan` lays out a bundle for it, and `workspace` the work on one text.
+Training counts the same features through `corpus`.
 """
+
+from tonemeter.engine import corpus
+from tonemeter.engine.rendering import Renderer
+from tonemeter.engine.results import ABSTAINED, Results
+from tonemeter.engine.runner import Runner, available_cores
+from tonemeter.engine.text import word_lists
+
+__all__ = ["ABSTAINED", "Renderer", "Results", "Runner", "available_cores", "corpus", "word_lists"]

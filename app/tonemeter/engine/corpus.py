@@ -3,18 +3,67 @@
 Ragged results are flat arrays with `ends`, where text `i` owns `[ends[i] : ends[i + 1]]`.
 """
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
-from tonemeter.engine.features import Reader, recognise, sheet_for, sight, sight_pieces
+from tonemeter.arrays import Array
+from tonemeter.bundle import FeatureSettings, Weighting
 from tonemeter.engine.hashing import SEED, mix, word_key
-from tonemeter.engine.jit import Array, allocator, kernel
-from tonemeter.engine.scoring import weigh
-from tonemeter.engine.sheet import blank_sheet
-from tonemeter.engine.tally import tally
-from tonemeter.engine.tokenizer import tokenize
+from tonemeter.engine.native.jit import allocator, kernel
+from tonemeter.engine.ngrams.counts import count_features
+from tonemeter.engine.ngrams.features import (
+    Featurizer,
+    extract,
+    extract_char_ngrams,
+    look_up,
+    make_featurizer,
+    workspace_for,
+)
+from tonemeter.engine.ngrams.rows import weigh
+from tonemeter.engine.plan import WEIGHTINGS
+from tonemeter.engine.text.packing import Packed, pack
+from tonemeter.engine.text.tokenizer import tokenize
+from tonemeter.engine.text.unicode import load_unicode_table
+from tonemeter.engine.workspace import new_workspace
 
 _NEWLINE = ord("\n")
 _AS_ROW = (1 << 31) - 1  # enough of a key to tell it from the others in one text
+_NO_KEYS = np.empty(0, np.int64)
+_CHUNK = 5000  # texts at a time, which bounds the memory of work in progress
+
+
+def _chunks(texts: Sequence[str]) -> Iterator[Packed]:
+    return (pack(texts[start : start + _CHUNK]) for start in range(0, len(texts) or 1, _CHUNK))
+
+
+def tokens(texts: Sequence[str]) -> Iterator[tuple[Array, ...]]:
+    """By chunk: each token's hash; `ends`; a hash of each text; and the spellings, one a line."""
+    return (_list_tokens(*chunk, load_unicode_table()) for chunk in _chunks(texts))
+
+
+def features(
+    texts: Sequence[str], settings: FeatureSettings, keys: Array
+) -> Iterator[tuple[Array, ...]]:
+    """By chunk: each text's known rows, their counts, `ends`, and its number of known words."""
+    featurizer = make_featurizer(settings, keys)
+    return (_list_features(*chunk, featurizer) for chunk in _chunks(texts))
+
+
+def ngrams(texts: Sequence[str], settings: FeatureSettings) -> Array:
+    """The keys of words and n-grams, once for each text that holds them."""
+    featurizer = make_featurizer(settings, _NO_KEYS)
+    return np.concatenate([_list_ngrams(*chunk, featurizer) for chunk in _chunks(texts)])
+
+
+def char_ngrams(words: Sequence[str]) -> tuple[Array, Array]:
+    """The keys of some words' character n-grams, and `ends`."""
+    featurizer = make_featurizer(FeatureSettings(char_ngrams=True), _NO_KEYS)
+    return _list_char_ngrams(*pack(words), featurizer)
+
+
+def term_frequencies(counts: Array, weighting: Weighting) -> Array:
+    return _weigh_counts(counts, WEIGHTINGS[weighting])
 
 
 @allocator
@@ -28,60 +77,57 @@ def _with_room(array: Array, size: int) -> Array:
 
 
 @kernel
-def list_features(
-    data: bytes, count: int, longest: int, reader: Reader
+def _list_features(
+    data: bytes, count: int, longest: int, featurizer: Featurizer
 ) -> tuple[Array, Array, Array, Array]:
-    """Each text's known rows, their counts, `ends`, and its number of known words."""
-    sheet = sheet_for(reader, longest)
+    work = workspace_for(featurizer, longest)
     rows, counts = np.empty(len(data) // 2, np.int32), np.empty(len(data) // 2, np.float32)
     ends, known_words = np.zeros(count + 1, np.int64), np.empty(count, np.int64)
     at = size = 0
     for text in range(count):
-        sighted = sight(data, at, reader, sheet)
-        totals = recognise(reader, sheet, sighted)
+        extracted = extract(data, at, featurizer, work)
+        totals = look_up(featurizer, work, extracted)
         rows = _with_room(rows, size + totals.features)
         counts = _with_room(counts, size + totals.features)
-        for feature in sheet.features[: totals.features]:
+        for feature in work.features[: totals.features]:
             rows[size], counts[size] = feature.row, feature.count
             size += 1
-        at, ends[text + 1], known_words[text] = sighted.next_text, size, totals.known_words
+        at, ends[text + 1], known_words[text] = extracted.next_text, size, totals.known_words
     return rows[:size], counts[:size], ends, known_words
 
 
 @kernel
-def list_ngrams(data: bytes, count: int, longest: int, reader: Reader) -> Array:
-    """The keys of words and n-grams, once for each text that holds them."""
-    sheet, keys = sheet_for(reader, longest), np.empty(len(data) // 2, np.int64)
+def _list_ngrams(data: bytes, count: int, longest: int, featurizer: Featurizer) -> Array:
+    work, keys = workspace_for(featurizer, longest), np.empty(len(data) // 2, np.int64)
     at = size = 0
     for _ in range(count):
-        at, _, ngrams = sight(data, at, reader, sheet)
-        sightings, keys, first = sheet.sightings[:ngrams], _with_room(keys, size + ngrams), 0
+        at, _, ngrams = extract(data, at, featurizer, work)
+        occurrences, keys, first = work.occurrences[:ngrams], _with_room(keys, size + ngrams), 0
         for number in range(ngrams):
-            sightings[number].row = sightings[number].key & _AS_ROW
-        for number in range(tally(sheet, ngrams, reader.salt)):
-            while sightings[first].row != sheet.features[number].row:
+            occurrences[number].row = occurrences[number].key & _AS_ROW
+        for number in range(count_features(work, ngrams, featurizer.salt)):
+            while occurrences[first].row != work.features[number].row:
                 first += 1
-            keys[size] = sightings[first].key
+            keys[size] = occurrences[first].key
             size += 1
     return keys[:size]
 
 
 @kernel
-def list_tokens(data: bytes, count: int, longest: int, alphabet: Array) -> tuple[Array, ...]:
-    """Every token's hash; `ends`; a hash of each text's tokens; and their spellings, one a line."""
-    sheet = blank_sheet(longest, 0)
+def _list_tokens(data: bytes, count: int, longest: int, unicode: Array) -> tuple[Array, ...]:
+    work = new_workspace(longest, 0)
     hashes, letters = np.empty(len(data) // 4, np.int64), np.empty(len(data), np.uint8)
     ends, digests = np.zeros(count + 1, np.int64), np.full(count, SEED)
     at = size = spelled = 0
     for text in range(count):
-        found, at = tokenize(data, at, alphabet, sheet)
+        found, at = tokenize(data, at, unicode, work)
         hashes = _with_room(hashes, size + found)
         letters = _with_room(
-            letters, spelled + (sheet.tokens[found - 1].letters_end + found if found else 0)
+            letters, spelled + (work.tokens[found - 1].letters_end + found if found else 0)
         )
-        for token in sheet.tokens[:found]:
+        for token in work.tokens[:found]:
             hashes[size], digests[text] = token.hash, mix(digests[text], token.hash)
-            for letter in sheet.letters[token.letters_start : token.letters_end]:
+            for letter in work.letters[token.letters_start : token.letters_end]:
                 letters[spelled] = letter
                 spelled += 1
             letters[spelled] = _NEWLINE
@@ -91,23 +137,24 @@ def list_tokens(data: bytes, count: int, longest: int, alphabet: Array) -> tuple
 
 
 @kernel
-def list_pieces(data: bytes, count: int, longest: int, reader: Reader) -> tuple[Array, Array]:
-    """The keys of the character n-grams of texts that are one word each, and `ends`."""
-    sheet = sheet_for(reader, longest)
+def _list_char_ngrams(
+    data: bytes, count: int, longest: int, featurizer: Featurizer
+) -> tuple[Array, Array]:
+    work = workspace_for(featurizer, longest)
     keys, ends = np.empty(len(data), np.int64), np.zeros(count + 1, np.int64)
     at = size = 0
     for text in range(count):
-        found, at = tokenize(data, at, reader.alphabet, sheet)
-        pieces = sight_pieces(reader, sheet, 0, 0) if found else 0
-        keys = _with_room(keys, size + pieces)
-        for piece in range(pieces):
-            keys[size + piece] = sheet.sightings[piece].key
-        size = ends[text + 1] = size + pieces
+        found, at = tokenize(data, at, featurizer.unicode, work)
+        char_ngrams = extract_char_ngrams(featurizer, work, 0, 0) if found else 0
+        keys = _with_room(keys, size + char_ngrams)
+        for piece in range(char_ngrams):
+            keys[size + piece] = work.occurrences[piece].key
+        size = ends[text + 1] = size + char_ngrams
     return keys[:size], ends
 
 
 @kernel
-def weigh_counts(counts: Array, weighting: int) -> Array:
+def _weigh_counts(counts: Array, weighting: int) -> Array:
     values = np.empty_like(counts)
     for at in range(len(counts)):
         values[at] = weigh(counts[at], weighting)

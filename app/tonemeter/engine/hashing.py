@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from tonemeter.bundle.graph import KIND_SHIFT
-from tonemeter.engine.jit import inline
-from tonemeter.engine.machine import eight_bytes, folded_product, usually
+from tonemeter.engine.native.intrinsics import eight_bytes, multiply_mix, usually
+from tonemeter.engine.native.jit import inline
 
 SEED = 0
 STRIDE = 16  # bytes hashed at a time; a spelling needs this much room after it
@@ -19,7 +19,7 @@ _KEEP = (np.tri(STRIDE + 1, STRIDE, -1, np.uint8) * 0xFF).view(np.int64)
 
 @inline
 def mix(state: int, value: int) -> int:
-    mixed: int = folded_product(state ^ _LEFT, value ^ _RIGHT)
+    mixed: int = multiply_mix(state ^ _LEFT, value ^ _RIGHT)
     return mixed
 
 
@@ -47,12 +47,12 @@ def hash_letters(letters: Any, first: int, last: int) -> int:
 
 
 def hash_spelling(spelling: str) -> int:
-    """The hash that the tokeniser gives to a token of this folded spelling."""
+    """The hash that the tokeniser gives to a token of this normalised spelling."""
     letters = spelling.encode()
     return hash_letters(letters, 0, len(letters))
 
 
-def hash_by_steps(spelling: str) -> int:
+def hash_characters(spelling: str) -> int:
     """The hash that a kernel reaches by mixing in one character at a time."""
     state = SEED
     for character in spelling:

@@ -14,11 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tonemeter.arrays import Array
 from tonemeter.bundle import Block, Graph, Kind, Layer, Rule
 from tonemeter.bundle.graph import rows_of
-from tonemeter.engine.jit import Array, inline
-from tonemeter.engine.lanes import LANES, padded
-from tonemeter.engine.machine import aligned_zeros
+from tonemeter.engine.native.intrinsics import aligned_zeros
+from tonemeter.engine.native.jit import inline
+from tonemeter.engine.native.simd import LANES, padded
 
 COUNT, PRESENCE, LOG = range(3)
 NO_NORM, L1, L2 = range(3)

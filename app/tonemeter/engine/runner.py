@@ -1,20 +1,23 @@
-"""The engine as Python calls it: texts in, and arrays out."""
+"""The engine as Python calls it: texts in, and `Results` out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
+from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle
-from tonemeter.engine.explain import weigh_words
-from tonemeter.engine.features import make_reader
-from tonemeter.engine.jit import Array
-from tonemeter.engine.machine import realigned
+from tonemeter.engine.native.intrinsics import realigned
+from tonemeter.engine.ngrams.explain import weigh_words
+from tonemeter.engine.ngrams.features import make_featurizer
 from tonemeter.engine.plan import make_plan
-from tonemeter.engine.scoring import SUMMARY, score_texts
-from tonemeter.engine.texts import as_list, pack, pack_one
+from tonemeter.engine.results import Layout, Results
+from tonemeter.engine.scoring import score_texts
+from tonemeter.engine.text.packing import as_column, pack, pack_one
+from tonemeter.engine.text.sentences import sentence_spans
+from tonemeter.prediction import Sentence, Word
 
 CHUNK_CHARACTERS = 400_000  # about this much is packed at a time, so that it stays in the cache
 _FEW_TEXTS = 16
@@ -25,51 +28,57 @@ def available_cores() -> int:
 
 
 class Runner:
-    """Gives answers as rows, laid out as `scoring` says. A row's width decides what it holds."""
-
-    def __init__(self, bundle: Bundle, threads: int | None) -> None:
+    def __init__(self, bundle: Bundle, name: str, threads: int | None) -> None:
         graph = bundle.graph
         self._threads = threads
-        self._reader = make_reader(graph.reading, bundle.arrays["keys"])
+        self._featurizer = make_featurizer(graph.features, bundle.arrays["keys"])
         self._plan = make_plan(graph, bundle.arrays)
-        self._narrow = len(graph.labels) + SUMMARY
-        self._wide = self._narrow + len(graph.labels) * len(graph.members)
+        self.layout = Layout(name, bundle.version, graph.labels, graph.members)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._reader = self._reader._replace(buckets=realigned(self._reader.buckets))
+        self._featurizer = self._featurizer._replace(buckets=realigned(self._featurizer.buckets))
         self._plan = self._plan._replace(numbers=realigned(self._plan.numbers))
 
-    def width(self, per_model: bool) -> int:
-        """That of a row with a summary, and perhaps the members."""
-        return self._wide if per_model else self._narrow
-
-    def one(self, text: str | None) -> Array:
-        """One row that holds everything."""
-        answers = np.empty((1, self._wide))
+    def one(self, text: str | None) -> Results:
+        rows = np.empty((1, self.layout.widths[True]))
         data, count, longest = pack_one(text)
-        score_texts(data, count, longest, self._reader, self._plan, answers)
-        return answers
+        score_texts(data, count, longest, self._featurizer, self._plan, rows)
+        return Results(self.layout, rows)
 
-    def many(self, texts: Sequence[Any], width: int) -> Array:
-        answers, size = np.empty((len(texts), width)), _chunk_size(texts)
+    def many(self, texts: Iterable[str | None], per_model: bool) -> Results:
+        return Results(self.layout, self._rows(as_column(texts), self.layout.widths[per_model]))
+
+    def probabilities(self, texts: Iterable[str | None]) -> Array:
+        return self._rows(as_column(texts), self.layout.size)
+
+    def _rows(self, texts: Sequence[Any], width: int) -> Array:
+        rows, size = np.empty((len(texts), width)), _chunk_size(texts)
         if len(texts) <= size:
-            score_texts(*pack(texts), self._reader, self._plan, answers)
-            return answers
+            score_texts(*pack(texts), self._featurizer, self._plan, rows)
+            return rows
 
         def score(start: int) -> None:
             chunk = slice(start, start + size)
-            score_texts(*pack(texts[chunk]), self._reader, self._plan, answers[chunk])
+            score_texts(*pack(texts[chunk]), self._featurizer, self._plan, rows[chunk])
 
         starts, threads = range(0, len(texts), size), self._threads or available_cores()
         with ThreadPoolExecutor(threads) as pool:
             list((pool.map if threads > 1 else map)(score, starts))
-        return answers
+        return rows
 
-    def words(self, text: str) -> tuple[Array, Array]:
-        """Each word's start and end in code points, and its weight."""
+    def words(self, text: str) -> list[Word]:
         data, _, length = pack_one(text)
-        return weigh_words(data, length, self._reader, self._plan)
+        spans, weights = weigh_words(data, length, self._featurizer, self._plan)
+        found = zip(*spans.T.tolist(), weights.tolist(), strict=True)
+        return [Word(text[start:end], start, end, weight) for start, end, weight in found]
+
+    def sentences(self, text: str) -> list[Sentence]:
+        """Each sentence, scored alone."""
+        spans = list(sentence_spans(text))
+        parts = [text[start:end] for start, end in spans]
+        found = zip(parts, spans, self.many(parts, per_model=False).verdicts(), strict=True)
+        return [Sentence(part, start, end, *verdict) for part, (start, end), verdict in found]
 
 
 def _chunk_size(texts: Sequence[Any]) -> int:

@@ -8,17 +8,17 @@ from pathlib import Path
 import pyarrow as pa
 
 from tonemeter.errors import DataError
-from tonemeter.files import columns
 from tonemeter.files.cells import texts_of, values_of
-from tonemeter.files.choices import Choices
-from tonemeter.files.labels import meaning, normalise
+from tonemeter.files.detection import columns
+from tonemeter.files.detection.labels import meaning, normalise
+from tonemeter.files.options import ReadOptions
 from tonemeter.files.reader import naming, open_table
 from tonemeter.files.table import Chunk, Skip, Table
 from tonemeter.prediction import Label
 
 _LINES_SHOWN = 10
 _TOTALS = ("total", "total:", "grand total")
-_NO_CHOICES = Choices()
+_NO_OPTIONS = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -56,19 +56,19 @@ class Labelled:
         return "\n".join(lines)
 
 
-def read_labelled(source: str, choices: Choices = _NO_CHOICES) -> Labelled:
-    with open_table(source, choices) as table:
+def read_labelled(source: str, options: ReadOptions = _NO_OPTIONS) -> Labelled:
+    with open_table(source, options) as table:
         chunks = list(table.chunks())
     with naming(source):
-        return _label(source, table, chunks, choices)
+        return _label(source, table, chunks, options)
 
 
-def _label(source: str, table: Table, chunks: list[Chunk], choices: Choices) -> Labelled:
+def _label(source: str, table: Table, chunks: list[Chunk], options: ReadOptions) -> Labelled:
     rows = pa.Table.from_batches([chunk.rows for chunk in chunks], table.schema)
     if not len(rows):
         raise DataError("It has no rows.")
     names, sample = table.schema.names, rows.slice(0, columns.SAMPLE_ROWS)
-    text_column = columns.text_column({n: values_of(sample, n) for n in names}, choices.text_column)
+    text_column = columns.text_column({n: values_of(sample, n) for n in names}, options.text_column)
     texts, normalised = texts_of(rows, text_column).to_pylist(), cache(normalise)
 
     def marks(name: str) -> list[str]:
@@ -81,14 +81,14 @@ def _label(source: str, table: Table, chunks: list[Chunk], choices: Choices) -> 
         ]
 
     label_column = columns.label_column(
-        names, text_column, lambda n: set(marks(n)) - {""}, choices, table.has_header
+        names, text_column, lambda n: set(marks(n)) - {""}, options, table.has_header
     )
     given = marks(label_column)
     if normalise(texts[-1]) in _TOTALS:
         given[-1] = ""  # a spreadsheet's sum of the labels is not a label
     if not any(given):
         raise DataError(f"The column {label_column} holds no labels.")
-    meanings = meaning(set(given) - {""}, label_column, choices.labels)
+    meanings = meaning(set(given) - {""}, label_column, options.labels)
 
     kept_texts, kept_labels = [], []
     skipped = [skip for chunk in chunks for skip in chunk.malformed]

@@ -15,17 +15,17 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from tonemeter.errors import DataError
-from tonemeter.files import corpora
-from tonemeter.files.choices import Choices
-from tonemeter.files.delimited import read_delimited
-from tonemeter.files.json_rows import read_json, read_json_lines
-from tonemeter.files.labels import WORDS
-from tonemeter.files.lines import FASTTEXT_LABEL, read_fasttext, read_lines
-from tonemeter.files.parquet import read_parquet
+from tonemeter.files.detection.labels import WORDS
+from tonemeter.files.formats import corpora
+from tonemeter.files.formats.delimited import read_delimited
+from tonemeter.files.formats.json_rows import read_json, read_json_lines
+from tonemeter.files.formats.lines import FASTTEXT_LABEL, read_fasttext, read_lines
+from tonemeter.files.formats.parquet import read_parquet
+from tonemeter.files.formats.spreadsheet import read_spreadsheet
+from tonemeter.files.formats.text import NOT_TEXT, TextFile
+from tonemeter.files.options import ReadOptions
 from tonemeter.files.parts import join, with_partitions
-from tonemeter.files.spreadsheet import read_spreadsheet
 from tonemeter.files.table import Chunk, Table, labelled_table
-from tonemeter.files.text import NOT_TEXT, TextFile
 
 STANDARD_INPUT = "-"
 _JSON_START = re.compile(r'(\[\s*)?\{\s*"|\[\s*"')
@@ -34,7 +34,7 @@ _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @contextmanager
-def open_table(source: str, choices: Choices) -> Iterator[Table]:
+def open_table(source: str, options: ReadOptions) -> Iterator[Table]:
     """Open a file, a folder, a pipe, `-` or `nltk:NAME`."""
     with ExitStack() as stack:
         path, is_input = Path(source), source == STANDARD_INPUT
@@ -47,7 +47,7 @@ def open_table(source: str, choices: Choices) -> Iterator[Table]:
             yield _named(source, lambda: corpora.read_corpus(source.removeprefix(corpora.PREFIX)))
         else:
             yield _named(
-                source, partial(_read_folder if path.is_dir() else _read_file, path, choices)
+                source, partial(_read_folder if path.is_dir() else _read_file, path, options)
             )
 
 
@@ -72,19 +72,19 @@ def _named(source: str, read: Callable[[], Table]) -> Table:
     return replace(table, chunks=chunks)
 
 
-def _read_file(path: Path, choices: Choices) -> Table:
+def _read_file(path: Path, options: ReadOptions) -> Table:
     with path.open("rb") as binary:
         start = binary.read(4)
     if start == b"PAR1":
         return read_parquet(path)
     if start in _SPREADSHEETS:
-        return read_spreadsheet(path, choices)
-    file = TextFile.at(path, choices.encoding)
-    table = _read_text(file, choices)
+        return read_spreadsheet(path, options)
+    file = TextFile.at(path, options.encoding)
+    table = _read_text(file, options)
     return replace(table, notes=[file.encoding, *table.notes])
 
 
-def _read_text(file: TextFile, choices: Choices) -> Table:
+def _read_text(file: TextFile, options: ReadOptions) -> Table:
     name = Path(file.path.name.lower().removesuffix(".gz"))
     with file.open(newline=None) as text:
         head = list(islice(filter(str.strip, text), 2))
@@ -104,7 +104,7 @@ def _read_text(file: TextFile, choices: Choices) -> Table:
     is_declared, label = name.suffix in (".csv", ".tsv", ".tab"), _class_of(name)
     if label and not is_declared:
         return read_lines(file, label)
-    return read_delimited(file, choices, is_declared) or read_lines(file)
+    return read_delimited(file, options, is_declared) or read_lines(file)
 
 
 def _is_object(line: str) -> bool:
@@ -124,11 +124,11 @@ def _files(folder: Path) -> list[Path]:
     return [p for p in found if not any(part[0] in "._" for part in p.relative_to(folder).parts)]
 
 
-def _read_folder(folder: Path, choices: Choices) -> Table:
+def _read_folder(folder: Path, options: ReadOptions) -> Table:
     entries = sorted(folder.glob("[!.]*"))
     classes = [entry for entry in entries if entry.is_dir() and entry.name.lower() in WORDS]
     if not classes:
-        return _read_parts(folder, choices)
+        return _read_parts(folder, options)
     texts, labels = [], []
     for path, label in ((p, WORDS[c.name.lower()]) for c in classes for p in _files(c)):
         if path.suffix.lower() in _TABLE_SUFFIXES:
@@ -137,7 +137,7 @@ def _read_folder(folder: Path, choices: Choices) -> Table:
             )
         with (
             naming(str(path.relative_to(folder))),
-            TextFile.at(path, choices.encoding).open(None) as text,
+            TextFile.at(path, options.encoding).open(None) as text,
         ):
             texts.append(text.read().rstrip("\n"))
             labels.append(label)
@@ -145,11 +145,11 @@ def _read_folder(folder: Path, choices: Choices) -> Table:
     return labelled_table(texts, labels, ["a folder for each class, a file for each text", *others])
 
 
-def _read_parts(folder: Path, choices: Choices) -> Table:
+def _read_parts(folder: Path, options: ReadOptions) -> Table:
     parts = {}
     for path in _files(folder):
         name = path.relative_to(folder)
-        table = _named(str(name), partial(_read_file, path, choices))
+        table = _named(str(name), partial(_read_file, path, options))
         parts[str(name)] = with_partitions(table, name)
     if not parts:
         raise DataError("It holds no files.")

@@ -18,15 +18,14 @@ from starlette.types import ASGIApp
 
 from tonemeter import __version__
 from tonemeter.catalog import SHIPPED
-from tonemeter.service import routes
-from tonemeter.service.metrics import Meters
-from tonemeter.service.middleware import AnswerErrors, Observe, RequireKey
-from tonemeter.service.queue import HeavyQueue
+from tonemeter.service.http import routes
+from tonemeter.service.http.body import Uploads
+from tonemeter.service.http.middleware import AnswerErrors, Observe, RequireKey
+from tonemeter.service.http.queue import HeavyQueue
+from tonemeter.service.observability.metrics import ServiceMetrics
 from tonemeter.service.registry import Registry
-from tonemeter.service.requests import count_values
 from tonemeter.service.settings import Settings
 from tonemeter.service.state import Service
-from tonemeter.service.uploads import Uploads
 
 REFRESH_SECONDS = 0.5
 TICK_SECONDS = 0.1
@@ -36,7 +35,7 @@ log = logging.getLogger("tonemeter")
 
 def create_app(settings: Settings) -> FastAPI:
     registry = Registry(settings.models, settings.default_model, settings.shared_folder)
-    metrics = Meters(settings.shared_folder)
+    metrics = ServiceMetrics(settings.shared_folder)
     app = FastAPIOffline(
         title="tonemeter",
         version=__version__,
@@ -56,7 +55,7 @@ def create_app(settings: Settings) -> FastAPI:
     return app
 
 
-def _around(router: APIRouter, settings: Settings, metrics: Meters) -> ASGIApp:
+def _around(router: APIRouter, settings: Settings, metrics: ServiceMetrics) -> ASGIApp:
     """The middleware, from the inside out. FastAPI's usual layers take longer than scoring does."""
     for route in router.routes:
         if type(route) is APIRoute:  # plain routes need this one, for their dependencies
@@ -78,7 +77,6 @@ def _around(router: APIRouter, settings: Settings, metrics: Meters) -> ASGIApp:
 def compile_kernels() -> None:
     """Fill the cache of all that serving compiles, as when building an image."""
     Registry([SHIPPED], None, None).start()
-    count_values(b"")
 
 
 def _with_answers(document: dict[str, Any]) -> dict[str, Any]:
@@ -97,7 +95,6 @@ def _with_answers(document: dict[str, Any]) -> dict[str, Any]:
 async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
     service: Service = app.state.service
     service.registry.start()
-    count_values(b"")  # loads the kernel before a request needs it
     gc.freeze()  # collections then skip all that was imported, and stay short
     chores = [asyncio.create_task(_refresh(service)), asyncio.create_task(_tick(service))]
     yield {"service": service}

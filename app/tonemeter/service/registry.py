@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from tonemeter.bundle import read_bundle, write_bundle
 from tonemeter.catalog import choose_default, find_bundles
+from tonemeter.engine import Renderer
 from tonemeter.errors import BundleError, ModelNotFoundError
 from tonemeter.model import Model
-from tonemeter.service.rendering import Renderer
 
 log = logging.getLogger("tonemeter")
 
@@ -21,11 +22,16 @@ _TRY_AGAIN: Stamp = frozenset([()])
 _TRIAL = "Ready when you are."
 
 
+class Served(NamedTuple):
+    model: Model
+    renderer: Renderer
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """What is served at one moment. It is replaced whole, so readers need no lock."""
 
-    served: dict[str, Renderer] = field(default_factory=dict)
+    served: dict[str, Served] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
 
 
@@ -49,11 +55,11 @@ class Registry:
         self.snapshot = Snapshot(served, faults)
         self.default = choose_default(list(served), faults, self.default, self._sources)
 
-    def get(self, name: str | None) -> Renderer:
+    def get(self, name: str | None) -> Served:
         served = self.snapshot.served
-        if (renderer := served.get(self.default if name is None else name)) is None:
+        if (found := served.get(self.default if name is None else name)) is None:
             raise ModelNotFoundError(f"model: there is none of that name. Use {', '.join(served)}.")
-        return renderer
+        return found
 
     def refresh(self) -> None:
         """Load what has changed. An old model serves until its successor has answered."""
@@ -86,17 +92,18 @@ class Registry:
         self._absent = absent
         self.snapshot = Snapshot(dict(sorted(served.items())), faults)
 
-    def _load(self, folder: Path) -> Renderer:
+    def _load(self, folder: Path) -> Served:
         bundle = read_bundle(folder)
-        renderer = Renderer(Model(bundle, folder.name, threads=1))
-        renderer.one(_TRIAL)
-        renderer.model.predict(_TRIAL, explain=True)
+        model = Model(bundle, folder.name, threads=1)
+        renderer = Renderer(model.runner.layout)
+        renderer.one(model.runner.one(_TRIAL))
+        model.predict(_TRIAL, explain=True)
         if self._kept:
             with suppress(OSError):
                 write_bundle(bundle, self._kept / folder.name)
         del bundle
         _return_free_memory()
-        return renderer
+        return Served(model, renderer)
 
 
 def _return_free_memory() -> None:

@@ -12,10 +12,10 @@ import msgspec
 import uvicorn
 from msgspec.structs import replace
 
+from tonemeter.bundle.listing import read_folders
 from tonemeter.catalog import check_folders, choose_default
 from tonemeter.errors import TonemeterError
-from tonemeter.listing import read_folders
-from tonemeter.service.logs import log_config
+from tonemeter.service.observability.logs import log_config
 from tonemeter.service.settings import Settings
 
 if TYPE_CHECKING:
@@ -55,9 +55,9 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
 
 def _check_address(host: str, port: int) -> None:
     """uvicorn would find out only after loading the models."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=family).close()
+        family, *_, address = socket.getaddrinfo(host or None, port, flags=socket.AI_PASSIVE)[0]
+        socket.create_server(address, family=family).close()
     except OSError as error:
         raise TonemeterError(
             f"Cannot listen: {error.strerror}. Choose another --port or --host."

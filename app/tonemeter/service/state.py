@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from tonemeter.service.metrics import Meters
-from tonemeter.service.queue import HeavyQueue
+from tonemeter.service.http.body import Uploads
+from tonemeter.service.http.queue import HeavyQueue
+from tonemeter.service.observability.metrics import ServiceMetrics
 from tonemeter.service.registry import Registry
 from tonemeter.service.settings import Settings
-from tonemeter.service.uploads import Uploads
 
 
 @dataclass(frozen=True)
@@ -15,4 +15,4 @@ class Service:
     registry: Registry
     uploads: Uploads
     queue: HeavyQueue
-    metrics: Meters
+    metrics: ServiceMetrics

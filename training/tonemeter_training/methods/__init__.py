@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from tonemeter_training.classifier import TextClassifier
+from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.methods.combiner import CombinerClassifier
 from tonemeter_training.methods.distilled import DistilledClassifier
 from tonemeter_training.methods.fbsem import FBSEMClassifier

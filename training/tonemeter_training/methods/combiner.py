@@ -9,11 +9,11 @@ from typing import Literal
 
 import numpy as np
 
-from tonemeter.engine.jit import Array
+from tonemeter.arrays import Array
 from tonemeter.errors import DataError
-from tonemeter_training.compiler import Compiler
+from tonemeter_training.ensemble.compiler import Compiler
+from tonemeter_training.features.vocabulary import Matrix
 from tonemeter_training.methods.single import LearnerName, NgramMethod
-from tonemeter_training.vocabulary import Matrix
 
 PRINTED_CEILING = 0.8
 _EDGES = np.linspace(0.3, 1.0, 36)
@@ -30,12 +30,13 @@ class CombinerClassifier(NgramMethod):
         if len(set(self.members)) != 2:
             raise DataError(f"The combiner needs two different members, not {self.members}.")
         held_out = self._fit_members(self.members, texts, counts, labels)
-        shares = self.members_.probabilities(held_out.margins)
+        probabilities = self.members_.probabilities(held_out.margins)
         is_right = {
-            name: self.classes_[shares[name].argmax(1)] == held_out.labels for name in shares
+            name: self.classes_[probabilities[name].argmax(1)] == held_out.labels
+            for name in probabilities
         }
         leader, second = sorted(self.members, key=lambda name: -is_right[name].mean())
-        confidence = shares[leader].max(axis=1)
+        confidence = probabilities[leader].max(axis=1)
         self.order_ = leader, second
         if self.rule == "printed":
             self.band_ = printed_band(confidence)

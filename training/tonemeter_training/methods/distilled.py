@@ -14,18 +14,19 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import Ridge
 
-from tonemeter.bundle import Reading
-from tonemeter.engine.jit import Array
-from tonemeter_training import learners, views
-from tonemeter_training.classifier import TextClassifier
-from tonemeter_training.compiler import Compiler
-from tonemeter_training.lessons import prepare
-from tonemeter_training.members import enough_of
-from tonemeter_training.splits import folds
-from tonemeter_training.teacher import Priors, Ratings, read_words
-from tonemeter_training.vocabulary import Matrix, Vocabulary
+from tonemeter.arrays import Array
+from tonemeter.bundle import FeatureSettings
+from tonemeter_training.distillation.examples import prepare
+from tonemeter_training.distillation.teacher import Priors, Ratings, read_words
+from tonemeter_training.ensemble import learners
+from tonemeter_training.ensemble.classifier import TextClassifier
+from tonemeter_training.ensemble.compiler import Compiler
+from tonemeter_training.ensemble.members import enough_of
+from tonemeter_training.ensemble.splits import folds
+from tonemeter_training.features import views
+from tonemeter_training.features.vocabulary import Matrix, Vocabulary
 
-READING = Reading(order=2, negation=True, contrast=True)
+FEATURES = FeatureSettings(order=2, negation=True, contrast=True)
 LONG_TEXT = 16.0  # a row's sum, about the root of its number of features, from which it is long
 
 # The inputs that each head reads: two from each member, and then the text's shortness.
@@ -54,25 +55,25 @@ class DistilledClassifier(TextClassifier):
         def keep(word: str) -> bool:
             return word not in self.ignored_ and bool(_LATIN_OR_SYMBOL.fullmatch(word))
 
-        seen = Vocabulary.learn(texts, READING, max_features=self.max_features, keep=keep)
+        seen = Vocabulary.learn(texts, FEATURES, max_features=self.max_features, keep=keep)
         return seen.with_words([*self.priors_.words, *sorted(listed)])
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
-        lessons = prepare(
+        examples = prepare(
             texts, labels, Ratings(self.ratings), self.priors_.ratings, self.random_state
         )
-        counts = self.vocabulary_.count(lessons.texts)[0]
-        self.view_, self.views_ = self._views(counts[lessons.whole])
+        counts = self.vocabulary_.count(examples.texts)[0]
+        self.view_, self.views_ = self._views(counts[examples.whole])
         splits = enough_of(folds(texts, labels, 5, self.random_state))
-        held_out = [np.isin(lessons.origins, test) for _, test in splits]
-        taught = [np.ones(len(lessons.texts), bool), *(~rows for rows in held_out)]
-        tests = [rows & lessons.whole for rows in held_out]
-        calls = [(counts[rows], lessons.logits[rows], lessons.weights[rows]) for rows in taught]
-        self.members_, *others = self._workshop.run("Members", self._regress, calls, counts.nnz)
+        held_out = [np.isin(examples.origins, test) for _, test in splits]
+        taught = [np.ones(len(examples.texts), bool), *(~rows for rows in held_out)]
+        tests = [rows & examples.whole for rows in held_out]
+        calls = [(counts[rows], examples.logits[rows], examples.weights[rows]) for rows in taught]
+        self.members_, *others = self._fitter.run("Members", self._regress, calls, counts.nnz)
         inputs = np.vstack([self._inputs(m, counts[t]) for m, t in zip(others, tests, strict=True)])
         rows = np.concatenate([np.flatnonzero(test) for test in tests])
         self.heads_ = {
-            name: self._head(inputs[:, columns], lessons.logits[rows], lessons.weights[rows])
+            name: self._head(inputs[:, columns], examples.logits[rows], examples.weights[rows])
             for name, columns in _HEADS.items()
         }
 
@@ -113,21 +114,26 @@ class DistilledClassifier(TextClassifier):
     def _head(self, inputs: Array, logits: Array, weights: Array) -> learners.Learner:
         """Fit to the teacher's probabilities: each row once for each class, weighed by them."""
         positive, neutral = expit(logits.T)
-        shares = [
+        probabilities = [
             (1 - neutral) * (1 - positive),
             neutral,
             (1 - neutral) * positive,
         ]
-        shares = shares if len(self.classes_) == 3 else shares[::2]
-        rows, classes = np.vstack([inputs] * len(shares)), np.repeat(self.classes_, len(inputs))
-        return learners.multinomial(10.0).fit(rows, classes, (weights * np.array(shares)).ravel())
+        probabilities = probabilities if len(self.classes_) == 3 else probabilities[::2]
+        rows, classes = (
+            np.vstack([inputs] * len(probabilities)),
+            np.repeat(self.classes_, len(inputs)),
+        )
+        return learners.multinomial(10.0).fit(
+            rows, classes, (weights * np.array(probabilities)).ravel()
+        )
 
     def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
         inputs = self._inputs(self.members_, counts)
-        shares = {
+        probabilities = {
             name: self.heads_[name].predict_proba(inputs[:, at]) for name, at in _HEADS.items()
         }
-        return shares.pop("student"), shares
+        return probabilities.pop("student"), probabilities
 
     def _compile(self, compiler: Compiler) -> list[str]:
         margins = [

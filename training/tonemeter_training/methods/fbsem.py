@@ -12,11 +12,15 @@ from scipy import sparse
 from sklearn.metrics import log_loss
 from sklearn.multiclass import OneVsOneClassifier
 
-from tonemeter.engine.jit import Array
-from tonemeter_training import grid_search, learners, views
-from tonemeter_training.classifier import TextClassifier
-from tonemeter_training.compiler import Compiler
-from tonemeter_training.feature_sets import (
+from tonemeter.arrays import Array
+from tonemeter_training.ensemble import grid_search, learners
+from tonemeter_training.ensemble.classifier import TextClassifier
+from tonemeter_training.ensemble.compiler import Compiler
+from tonemeter_training.ensemble.learners import Learner
+from tonemeter_training.ensemble.members import MemberGroup, calibrate, enough_of
+from tonemeter_training.ensemble.splits import Split, folds
+from tonemeter_training.features import views
+from tonemeter_training.features.feature_sets import (
     DIMENSIONS,
     FEATURE_SETS,
     MAX_WORDS,
@@ -24,10 +28,7 @@ from tonemeter_training.feature_sets import (
     feature_set,
     unigrams,
 )
-from tonemeter_training.learners import Learner
-from tonemeter_training.members import Family, calibrate, enough_of
-from tonemeter_training.splits import Split, folds
-from tonemeter_training.vocabulary import Matrix, Vocabulary
+from tonemeter_training.features.vocabulary import Matrix, Vocabulary
 
 MEMBER_FOLDS = 2
 SVM_FOLDS = 4
@@ -48,44 +49,44 @@ class FBSEMClassifier(TextClassifier):
         return unigrams(texts, self.max_features)
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
-        workshop = self._workshop
+        fitter = self._fitter
         sets = [
-            (name, self.vocabulary_, texts, self.dimensions, workshop.seed) for name in FEATURE_SETS
+            (name, self.vocabulary_, texts, self.dimensions, fitter.seed) for name in FEATURE_SETS
         ]
-        fitted = workshop.run("Feature sets", feature_set, sets, counts.nnz * len(sets))
+        fitted = fitter.run("Feature sets", feature_set, sets, counts.nnz * len(sets))
         self.views_ = dict(zip(FEATURE_SETS, fitted, strict=True))
-        small = grid_search.small_split(texts, labels, workshop.seed) if self.grid_search else None
-        families = [self._family(name, counts, labels, small) for name in self.views_]
-        halves = folds(texts, labels, MEMBER_FOLDS, workshop.seed)
-        rows, shares = workshop.out_of_fold(families, counts, labels, halves, _probabilities)
-        self.members_ = workshop.members(families, counts, labels)
-        stacked = self._stack([part[np.argsort(rows)] for part in shares.values()], counts)
+        small = grid_search.small_split(texts, labels, fitter.seed) if self.grid_search else None
+        groups = [self._group(name, counts, labels, small) for name in self.views_]
+        halves = folds(texts, labels, MEMBER_FOLDS, fitter.seed)
+        rows, probabilities = fitter.out_of_fold(groups, counts, labels, halves, _probabilities)
+        self.members_ = fitter.members(groups, counts, labels)
+        stacked = self._stack([part[np.argsort(rows)] for part in probabilities.values()], counts)
         candidates = [learners.svm(c) for c in SVM_PENALTIES]
         if small:
             grid = grid_search.SVM_GRID
-            candidates = [grid_search.tune(workshop, candidates[0], grid, stacked, labels, small)]
-        splits = enough_of(folds(texts, labels, SVM_FOLDS, workshop.seed))
+            candidates = [grid_search.tune(fitter, candidates[0], grid, stacked, labels, small)]
+        splits = enough_of(folds(texts, labels, SVM_FOLDS, fitter.seed))
         calls = [(OneVsOneClassifier(svm), stacked, labels, splits) for svm in candidates]
-        trials = workshop.run("SVM", self._try_svm, calls, stacked.nnz)
+        trials = fitter.run("SVM", self._try_svm, calls, stacked.nnz)
         _, svm, self.calibration_ = min(trials, key=lambda trial: trial[0])
-        self.svm_ = workshop.fit("svm", svm, stacked, labels)
+        self.svm_ = fitter.fit("svm", svm, stacked, labels)
 
-    def _family(self, name: str, counts: Matrix, labels: Array, small: Split | None) -> Family:
+    def _group(self, name: str, counts: Matrix, labels: Array, small: Split | None) -> MemberGroup:
         is_dense = name in WORD2VEC
         lr = learners.multinomial(1.0 if is_dense else 4.0)
         mlp = learners.perceptron(len(labels), self.hidden, epochs=15 if is_dense else 3)
         if small:
             rows = self.views_[name].transform(counts)
-            lr = grid_search.tune(self._workshop, lr, grid_search.C_GRID, rows, labels, small)
-            mlp = grid_search.tune(self._workshop, mlp, grid_search.MLP_GRID, rows, labels, small)
-        return Family(views.Fixed(self.views_[name]), {f"{name}_lr": lr, f"{name}_mlp": mlp})
+            lr = grid_search.tune(self._fitter, lr, grid_search.C_GRID, rows, labels, small)
+            mlp = grid_search.tune(self._fitter, mlp, grid_search.MLP_GRID, rows, labels, small)
+        return MemberGroup(views.Fixed(self.views_[name]), {f"{name}_lr": lr, f"{name}_mlp": mlp})
 
     def _try_svm(
         self, svm: Learner, stacked: Matrix, labels: Array, splits: list[Split]
     ) -> tuple[float, Learner, Learner]:
         """An SVM's loss out of fold, the SVM, and its calibration."""
         fitted = (
-            self._workshop.fit("svm", svm, stacked[train], labels[train]) for train, _ in splits
+            self._fitter.fit("svm", svm, stacked[train], labels[train]) for train, _ in splits
         )
         tests = [test for _, test in splits]
         margins = np.vstack(list(map(learners.margins, fitted, (stacked[test] for test in tests))))
@@ -93,8 +94,11 @@ class FBSEMClassifier(TextClassifier):
         calibration = calibrate(margins, truth, self.balanced)
         return log_loss(truth, calibration.predict_proba(margins)), svm, calibration
 
-    def _stack(self, shares: list[Array], counts: Matrix) -> Matrix:
-        parts = [np.hstack(shares), *(view.transform(counts) for view in self.views_.values())]
+    def _stack(self, probabilities: list[Array], counts: Matrix) -> Matrix:
+        parts = [
+            np.hstack(probabilities),
+            *(view.transform(counts) for view in self.views_.values()),
+        ]
         return views.narrow_indices(sparse.hstack(list(map(Matrix, parts)), "csr", np.float32))
 
     def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
@@ -115,7 +119,7 @@ class FBSEMClassifier(TextClassifier):
                 width = len(learner.intercept_)
                 compiler.layer(name, first, np.eye(width), np.zeros(width))
 
-        # The SVM and its calibration are both linear, so they fold into one layer.
+        # The SVM and its calibration are both linear, so they merge into one layer.
         weights, bias = learners.first_layer(self.svm_)
         widths = [size * len(self.members_), *(view.width for view in self.views_.values())]
         of_members, *of_sets = np.split(weights, np.cumsum(widths)[:-1])

@@ -8,15 +8,16 @@ from nltk.stem.porter import PorterStemmer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.svm import LinearSVC
 
-from tonemeter.bundle import Reading
-from tonemeter.engine.jit import Array
-from tonemeter.engine.spellings import EMOTICONS, NEGATORS
-from tonemeter_training import learners, views
-from tonemeter_training.calibrated import CalibratedMembers, LoneMember
-from tonemeter_training.members import Family
-from tonemeter_training.vocabulary import Matrix, Vocabulary
+from tonemeter.arrays import Array
+from tonemeter.bundle import FeatureSettings
+from tonemeter.engine import word_lists
+from tonemeter_training.ensemble import learners
+from tonemeter_training.ensemble.calibrated import CalibratedMembers, LoneMember
+from tonemeter_training.ensemble.members import MemberGroup
+from tonemeter_training.features import views
+from tonemeter_training.features.vocabulary import Matrix, Vocabulary
 
-_DROPPED = (ENGLISH_STOP_WORDS - set(NEGATORS)) | {"rt", "!", "!!", "?", "??", "…"}
+_DROPPED = (ENGLISH_STOP_WORDS - set(word_lists.NEGATORS)) | {"rt", "!", "!!", "?", "??", "…"}
 
 
 @dataclass(frozen=True)
@@ -46,17 +47,17 @@ class FrequencyClassifier(LoneMember):
     max_features: int = 500_000
 
     def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
-        return Vocabulary.learn(texts, Reading(), max_features=self.max_features)
+        return Vocabulary.learn(texts, FeatureSettings(), max_features=self.max_features)
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         self.stem_counts_ = self._stem_counts()
         self.table_ = self.stem_counts_.table(counts, labels)
         learner = learners.multinomial(100.0) if self.learner == "lr" else LinearSVC(dual=False)
-        family = Family(self.stem_counts_, {self.learner: learner})
-        self.members_, _ = CalibratedMembers.fit(self._workshop, [family], texts, counts, labels)
+        group = MemberGroup(self.stem_counts_, {self.learner: learner})
+        self.members_, _ = CalibratedMembers.fit(self._fitter, [group], texts, counts, labels)
 
     def _stem_counts(self) -> StemCounts:
-        dropped = _DROPPED if self.emoticons else _DROPPED | set(EMOTICONS.values())
+        dropped = _DROPPED if self.emoticons else _DROPPED | set(word_lists.EMOTICONS.values())
         stemmer, words = PorterStemmer(), self.vocabulary_.words
         kept = [place for place, word in enumerate(words) if word not in dropped]
         stems, columns = np.unique(

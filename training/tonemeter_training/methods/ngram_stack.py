@@ -10,16 +10,16 @@ from functools import partial
 import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
-from tonemeter.bundle import Reading
-from tonemeter.engine.jit import Array
-from tonemeter_training import views
-from tonemeter_training.calibrated import CalibratedMembers
-from tonemeter_training.classifier import TextClassifier
-from tonemeter_training.compiler import Compiler
-from tonemeter_training.learners import svm
-from tonemeter_training.members import Family, calibrate
-from tonemeter_training.teacher import opinionated_words, word_opinions
-from tonemeter_training.vocabulary import Matrix, Vocabulary
+from tonemeter.arrays import Array
+from tonemeter.bundle import FeatureSettings
+from tonemeter_training.distillation.teacher import opinionated_words, word_opinions
+from tonemeter_training.ensemble.calibrated import CalibratedMembers
+from tonemeter_training.ensemble.classifier import TextClassifier
+from tonemeter_training.ensemble.compiler import Compiler
+from tonemeter_training.ensemble.learners import svm
+from tonemeter_training.ensemble.members import MemberGroup, calibrate
+from tonemeter_training.features import views
+from tonemeter_training.features.vocabulary import Matrix, Vocabulary
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -35,13 +35,15 @@ class NgramStackClassifier(TextClassifier):
     english: bool = True
 
     def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
-        reading = Reading(order=3, negation=True, contrast=True, pieces=True, emphasis=True)
-        seen = Vocabulary.learn(texts, reading, max_features=self.max_features)
+        settings = FeatureSettings(
+            order=3, negation=True, contrast=True, char_ngrams=True, emphasis=True
+        )
+        seen = Vocabulary.learn(texts, settings, max_features=self.max_features)
         return seen.with_words(opinionated_words()) if self.english else seen
 
-    def _families(self) -> list[Family]:
+    def _groups(self) -> list[MemberGroup]:
         ngrams = partial(views.scaled, self.vocabulary_, views.NGRAMS)
-        pieces = views.Pieces.of(self.vocabulary_, partial(views.naive_bayes, power=0.5))
+        char_ngrams = views.CharNgrams.of(self.vocabulary_, partial(views.naive_bayes, power=0.5))
 
         def pair(name: str, firm: float, light: float) -> dict[str, object]:
             return {
@@ -50,20 +52,20 @@ class NgramStackClassifier(TextClassifier):
             }
 
         bayes = {"tfidf_nb": MultinomialNB(alpha=0.2)}
-        families = [
-            Family(ngrams("presence", "l2", views.naive_bayes), pair("nbsvm", 0.15, 2.0)),
-            Family(ngrams("log", "l2", views.idf), pair("tfidf_svm", 0.15, 2.0) | bayes),
-            Family(pieces, pair("char_svm", 0.1, 0.4)),
+        groups = [
+            MemberGroup(ngrams("presence", "l2", views.naive_bayes), pair("nbsvm", 0.15, 2.0)),
+            MemberGroup(ngrams("log", "l2", views.idf), pair("tfidf_svm", 0.15, 2.0) | bayes),
+            MemberGroup(char_ngrams, pair("char_svm", 0.1, 0.4)),
         ]
         if self.english:
             opinions = word_opinions(self.vocabulary_.words)
             view = views.Fixed(views.of_words(self.vocabulary_, opinions, "log", "l2"))
-            families.append(Family(view, {"lexicon_svm": svm(0.1, self.balanced)}))
-        return families
+            groups.append(MemberGroup(view, {"lexicon_svm": svm(0.1, self.balanced)}))
+        return groups
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         self.members_, held_out = CalibratedMembers.fit(
-            self._workshop, self._families(), texts, counts, labels, self.balanced
+            self._fitter, self._groups(), texts, counts, labels, self.balanced
         )
         margins = np.hstack(list(held_out.margins.values()))
         self.stack_ = calibrate(margins, held_out.labels, self.balanced)

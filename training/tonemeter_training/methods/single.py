@@ -7,13 +7,14 @@ from typing import Literal
 
 from sklearn.naive_bayes import MultinomialNB
 
-from tonemeter.bundle import Kind, Reading
-from tonemeter.engine.jit import Array
-from tonemeter_training import learners, views
-from tonemeter_training.calibrated import CalibratedMembers, HeldOut, LoneMember
-from tonemeter_training.classifier import TextClassifier
-from tonemeter_training.members import Family
-from tonemeter_training.vocabulary import Matrix, Vocabulary
+from tonemeter.arrays import Array
+from tonemeter.bundle import FeatureSettings, Kind
+from tonemeter_training.ensemble import learners
+from tonemeter_training.ensemble.calibrated import CalibratedMembers, HeldOut, LoneMember
+from tonemeter_training.ensemble.classifier import TextClassifier
+from tonemeter_training.ensemble.members import MemberGroup
+from tonemeter_training.features import views
+from tonemeter_training.features.vocabulary import Matrix, Vocabulary
 
 LearnerName = Literal["lr", "svm", "nb", "maxent"]
 Features = Literal["nb-weighted", "tfidf", "presence"]
@@ -44,20 +45,22 @@ class NgramMethod(TextClassifier):
     balanced: bool = False
 
     def _learn_vocabulary(self, texts: list[str]) -> Vocabulary:
-        reading = Reading(order=1 if self.ngrams == "unigram" else 2, negation=self.negation)
+        settings = FeatureSettings(
+            order=1 if self.ngrams == "unigram" else 2, negation=self.negation
+        )
         keep = _is_plain_word if self.letters_only else None
-        return Vocabulary.learn(texts, reading, max_features=self.max_features, keep=keep)
+        return Vocabulary.learn(texts, settings, max_features=self.max_features, keep=keep)
 
     def _fit_members(
         self, names: Sequence[LearnerName], texts: list[str], counts: Matrix, labels: Array
     ) -> HeldOut:
-        families: dict[Features, Family] = {}
+        groups: dict[Features, MemberGroup] = {}
         for name in names:
             features = self.features or _OWN_FEATURES[name]
-            family = families.setdefault(features, Family(self._view(features), {}))
-            family.learners[name] = self._learner(name)
+            group = groups.setdefault(features, MemberGroup(self._view(features), {}))
+            group.learners[name] = self._learner(name)
         self.members_, held_out = CalibratedMembers.fit(
-            self._workshop, list(families.values()), texts, counts, labels, self.balanced
+            self._fitter, list(groups.values()), texts, counts, labels, self.balanced
         )
         return held_out
 

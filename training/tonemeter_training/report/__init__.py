@@ -9,13 +9,13 @@ import numpy as np
 from sklearn.base import clone
 
 from tonemeter import __version__
-from tonemeter.atomic import replacing
+from tonemeter.disk import replacing
 from tonemeter.model import Model
-from tonemeter_training.comparison import Comparison, Standing
-from tonemeter_training.evaluation import Evaluation
+from tonemeter_training.evaluation.comparison import Comparison, Result
+from tonemeter_training.evaluation.held_out import Evaluation
+from tonemeter_training.evaluation.metrics import Outcome, Scores
 from tonemeter_training.methods import METHODS
 from tonemeter_training.methods.frequency import FrequencyClassifier
-from tonemeter_training.metrics import Outcome, Scores
 from tonemeter_training.report import charts, evidence
 from tonemeter_training.report.frequencies import Frequencies, frequencies
 
@@ -24,7 +24,7 @@ from tonemeter_training.report.frequencies import Frequencies, frequencies
 class _Row:
     name: str
     scores: Scores
-    standing: Standing | None = None
+    result: Result | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def write_comparison(comparison: Comparison, data: str, path: Path) -> None:
     best, fold = comparison.choice or comparison.ranking[0], comparison.first_fold
     split = f"{comparison.folds} folds" if comparison.folds > 1 else "a held-out split"
     method = f"{len(comparison.texts):,} rows, tested by {split}. Nothing fitted saw its test rows."
-    rows = [_Row(standing.name, standing.scores, standing) for standing in comparison.ranking]
+    rows = [_Row(result.name, result.scores, result) for result in comparison.ranking]
     counting = [c for c in comparison.candidates.values() if isinstance(c, FrequencyClassifier)]
     counted = frequencies(clone(counting[0]), fold.train, fold.labels) if counting else None
     page = _Page(

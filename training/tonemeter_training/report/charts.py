@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from sklearn import metrics
 
-from tonemeter_training.metrics import Outcome
+from tonemeter_training.evaluation.metrics import Outcome
 
 COLOURS = {"negative": "#c2410c", "neutral": "#64748b", "positive": "#0f766e"}
 GUIDE: dict[str, Any] = {"color": "#94a3b8", "linestyle": ":", "linewidth": 1}

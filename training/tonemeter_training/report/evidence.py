@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tonemeter.engine.scoring import ABSTAINED
+from tonemeter.engine import ABSTAINED
 from tonemeter.model import Model
-from tonemeter_training.metrics import Outcome
+from tonemeter_training.evaluation.metrics import Outcome
 
 WORDS_SHOWN = 12
 MISTAKES_SHOWN = 10
@@ -33,7 +33,7 @@ def telling_words(model: Model, texts: Sequence[str]) -> dict[str, list[TellingW
     """The words with the heaviest mean weights each way, in a sample of the texts."""
     weights = defaultdict(list)
     for text in texts[:: sum(map(len, texts)) // _CHARACTERS_READ + 1]:
-        for word in model.words(text):
+        for word in model.runner.words(text):
             weights[word.text.lower()].append(word.weight)
     order = sorted(
         weights, key=lambda word: sum(weights[word]) / (len(weights[word]) + _PRIOR_USES)

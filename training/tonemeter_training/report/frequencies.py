@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tonemeter.engine.jit import Array
+from tonemeter.arrays import Array
 from tonemeter.errors import DataError
-from tonemeter_training.evaluation import take
-from tonemeter_training.learners import first_layer
+from tonemeter_training.ensemble.learners import first_layer
+from tonemeter_training.ensemble.splits import require_enough
+from tonemeter_training.evaluation.held_out import take
 from tonemeter_training.report.charts import COLOURS, GUIDE, Chart, blank, finish
-from tonemeter_training.splits import require_enough
 
 STEMS_LISTED = 12
 STEMS_PLOTTED = 400

@@ -1,0 +1,58 @@
+"""Compiled kernels on disk."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from numba.core import caching
+from numba.core.runtime import rtsys
+
+from tonemeter.disk import cache_folder
+
+_SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
+_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:16]
+
+
+class _Locator(caching.InTreeCacheLocator):
+    """Numba's own cache misses changes to a kernel's callees, and must be writable to be read."""
+
+    def get_cache_path(self) -> str:
+        return os.path.join(os.environ.get("NUMBA_CACHE_DIR") or cache_folder(), _DIGEST)
+
+    def get_source_stamp(self) -> str:
+        return _DIGEST
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> "_Locator":
+        return cls(py_func, py_file)
+
+
+class _Implementation(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Compiling tonemeter's engine for this machine, once…", file=sys.stderr)
+
+
+class KernelCache(caching.FunctionCache):
+    _impl_class = _Implementation
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler, and SciPy. Compiled code needs only this.
+        rtsys.initialize(target_context)
+        with contextlib.suppress(OSError):
+            if compiled := self._load_overload(sig, target_context):
+                return compiled
+        _announce_compiling()
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # on a read-only disk, the kernel lives in memory
+            super().save_overload(sig, data)

@@ -1,0 +1,80 @@
+"""How kernels are compiled.
+
+Numba checks no bounds, so whatever reaches a kernel is validated first.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import compiler, compiler_machinery, lowering, typed_passes
+from numba.extending import register_jitable
+
+from tonemeter.engine.native.cache import KernelCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Compact(lowering.Lower):
+    """Asks LLVM not to unroll loops. Ours are short, and each remainder is a branch to guess."""
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self.function.attributes.add("optsize")
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _CompactLowering(typed_passes.NativeLowering):
+    _name, lowering_class = "tonemeter_lowering", _Compact
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        usual = typed_passes.NativeLowering
+        manager.passes = [(_CompactLowering if p is usual else p, n) for p, n in manager.passes]
+        manager.finalize()
+        return [manager]
+
+
+_OPTIONS = {"error_model": "numpy", "pipeline_class": _Pipeline}
+# Counting references to arrays would cost more than the work, so subroutines may not allocate.
+_SUBROUTINE = {**_OPTIONS, "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """An entry point from Python. It releases the GIL and is cached on disk."""
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
+    return cast(F, compiled)
+
+
+def hot_kernel(function: F) -> F:
+    """A kernel whose arguments always have the types of its first call's.
+
+    It skips numba's look at each argument's type, which takes longer than scoring a tweet.
+    """
+    compiled: Any = kernel(function)
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        entry = entry or compiled.compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(F, call)
+
+
+def allocator(function: F) -> F:
+    """A part of a kernel that makes arrays."""
+    return cast(F, register_jitable(function))
+
+
+def subroutine(function: F) -> F:
+    """A part of a kernel. Python can call it too, unless it uses an intrinsic."""
+    return cast(F, register_jitable(**_SUBROUTINE)(function))
+
+
+def inline(function: F) -> F:
+    """A subroutine that is too small, or too hot, to be worth a call."""
+    return cast(F, register_jitable(**_SUBROUTINE, forceinline=True)(function))

@@ -1,0 +1,1 @@
+"""From tokens to counts of n-grams, and the sums of their rows."""

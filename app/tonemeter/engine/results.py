@@ -1,0 +1,145 @@
+"""The engine's results, and the one place that knows how their rows are laid out.
+
+A row starts with the ensemble's probabilities. If it has room, a summary follows (the `SCORE`, the
+`CONFIDENCE`, the `CHOICE` of label, and a bit for each of the `WARNINGS`), and then, if it has
+more, each member's probabilities.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tonemeter.arrays import Array
+from tonemeter.engine.head import argmax
+from tonemeter.engine.native.jit import inline
+from tonemeter.engine.plan import Plan
+from tonemeter.prediction import UNKNOWN, Label, Prediction, Probabilities, Sentiment
+
+SCORE, CONFIDENCE, CHOICE, WARNED, SUMMARY = range(5)
+ABSTAINED = -1
+WARNINGS = ("few_known_words",)
+FEW_KNOWN_WORDS = 1
+PRECISION = 1e6  # answers are rounded here, so that every interface gives the same digits
+
+WARNING_SETS = [
+    [code for bit, code in enumerate(WARNINGS) if bits >> bit & 1]
+    for bits in range(1 << len(WARNINGS))
+]
+_ENSEMBLE = [("", 0)]
+
+
+class Layout:
+    """What the rows of one model mean."""
+
+    def __init__(
+        self, name: str, version: str, labels: Sequence[Label], members: Sequence[str]
+    ) -> None:
+        self.name, self.version, self.size = name, version, len(labels)
+        self.sentiments: tuple[Sentiment, ...] = (*labels, UNKNOWN)  # as `ABSTAINED` is -1
+        self.starts = [(m, SUMMARY + self.size * place) for place, m in enumerate(members, 1)]
+        self.widths = self.size + SUMMARY, self.size * (1 + len(members)) + SUMMARY
+        self._by_label = _by_three_labels if self.size == 3 else _by_two_labels
+
+    def prediction(self, row: list[Any]) -> Prediction:
+        size = self.size
+        return Prediction(
+            self.sentiments[int(row[size + CHOICE])],
+            row[size + SCORE],
+            row[size + CONFIDENCE],
+            self._by_label(row, _ENSEMBLE)[""],
+            WARNING_SETS[int(row[size + WARNED])].copy(),
+            self._by_label(row, self.starts) if len(row) > size + SUMMARY else None,
+            self.name,
+            self.version,
+        )
+
+
+class Results:
+    """The answers for some texts, as arrays, as `Prediction`s or as a table's columns."""
+
+    __slots__ = ("layout", "rows")
+
+    def __init__(self, layout: Layout, rows: Array) -> None:
+        self.layout, self.rows = layout, rows
+
+    @property
+    def probabilities(self) -> Array:
+        return self.rows[:, : self.layout.size]
+
+    @property
+    def choices(self) -> Array:
+        """Places in the model's labels, or `ABSTAINED`."""
+        return self.rows[:, self.layout.size + CHOICE].astype(np.int8)
+
+    @property
+    def members(self) -> dict[str, Array]:
+        size, width = self.layout.size, self.rows.shape[1]
+        return {name: self.rows[:, at : at + size] for name, at in self.layout.starts if at < width}
+
+    def predictions(self) -> list[Prediction]:
+        return list(map(self.layout.prediction, self.rows.tolist()))
+
+    def verdicts(self) -> Iterator[tuple[Sentiment, float, float]]:
+        """Each text's sentiment, score and confidence."""
+        summary = self.rows[:, self.layout.size :][:, :SUMMARY].T.tolist()
+        sentiments = (self.layout.sentiments[int(choice)] for choice in summary[CHOICE])
+        return zip(sentiments, summary[SCORE], summary[CONFIDENCE], strict=True)
+
+    def count_sentiments(self) -> dict[Sentiment, int]:
+        choices, sentiments = (
+            self.rows[:, self.layout.size + CHOICE].tolist(),
+            self.layout.sentiments,
+        )
+        return {sentiments[int(choice)]: choices.count(choice) for choice in set(choices)}
+
+    def columns(self) -> dict[str, Any]:
+        """Arrow arrays by name, as a scored file has them."""
+        import pyarrow as pa
+
+        size, sentiments = self.layout.size, self.layout.sentiments
+        numbers = {"score": size + SCORE, "confidence": size + CONFIDENCE}
+        numbers |= {f"probability_{label}": at for at, label in enumerate(sentiments[:size])}
+        return {
+            "sentiment": pa.array(sentiments).take(self.choices % len(sentiments)),
+            **{name: pa.array(self.rows[:, at]) for name, at in numbers.items()},
+        }
+
+
+def _by_two_labels(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:
+    found = {}
+    for name, at in starts:
+        found[name] = {"negative": row[at], "positive": row[at + 1]}
+    return found
+
+
+def _by_three_labels(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:
+    found = {}
+    for name, at in starts:
+        found[name] = {"negative": row[at], "neutral": row[at + 1], "positive": row[at + 2]}
+    return found
+
+
+@inline
+def rounded(value: Any) -> Any:
+    return np.rint(np.float64(value) * PRECISION) / PRECISION + 0.0  # the sum turns -0 into 0
+
+
+@inline
+def write_row(plan: Plan, values: Array, answers: bool, warnings: int, row: Array) -> None:
+    """Unless the model `answers`, it abstains, with equal probabilities."""
+    size = plan.labels
+    _write_probabilities(plan, values, 0, answers, row)
+    if len(row) > size:
+        summary, members, choice = row[size:], row[size + SUMMARY :], argmax(row[:size])
+        summary[SCORE], summary[CONFIDENCE] = rounded(row[size - 1] - row[0]), row[choice]
+        summary[CHOICE], summary[WARNED] = choice if answers else ABSTAINED, warnings
+        for member, at in enumerate(range(0, len(members), size)):
+            _write_probabilities(plan, values, 1 + member, answers, members[at:])
+
+
+@inline
+def _write_probabilities(plan: Plan, values: Array, whose: int, answers: bool, out: Array) -> None:
+    start = plan.wires[np.uint64(plan.answers + whose)]
+    for label in range(plan.labels):
+        out[label] = rounded(values[np.uint64(start + label)] if answers else 1 / plan.labels)

@@ -1,0 +1,1 @@
+"""From bytes to tokens, their pauses and their scopes."""

@@ -1,0 +1,1 @@
+"""Finding the header, the columns and the meaning of the labels."""

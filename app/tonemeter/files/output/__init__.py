@@ -1,0 +1,1 @@
+"""Scoring files, here or on a cluster, and writing the results."""

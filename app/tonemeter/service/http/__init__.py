@@ -1,0 +1,1 @@
+"""Routes, and all that a request passes through."""

@@ -1,0 +1,129 @@
+"""The routes."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Path as PathParameter
+from fastapi.responses import FileResponse, PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from tonemeter import errors
+from tonemeter.bundle.listing import ModelCard, ModelList, ModelSummary, describe, summarise
+from tonemeter.prediction import Failure, Prediction
+from tonemeter.service.http.answers import Answer, answer_batch, answer_one
+from tonemeter.service.http.problems import PROBLEMS, Problem, documented
+from tonemeter.service.http.requests import BatchRequest, PredictRequest
+from tonemeter.service.http.scoring_route import ScoringRoute
+from tonemeter.service.state import Service
+
+STATIC = Path(__file__).parents[1] / "web"
+_PAGE_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
+
+
+class BatchAnswer(msgspec.Struct):
+    """Results in the order of the texts."""
+
+    model: str
+    version: str
+    results: list[Any]
+
+
+class Health(msgspec.Struct):
+    status: str
+
+
+SHAPES = (Prediction, Failure, BatchAnswer, ModelList, ModelSummary, ModelCard, Health, Problem)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Running = Annotated[Service, Depends(_service)]
+
+
+def _gives(shape: type, *faults: type[errors.TonemeterError]) -> dict[str, Any]:
+    schema = {"$ref": f"#/components/schemas/{shape.__name__}"}
+    success = {"description": "Success", "content": {"application/json": {"schema": schema}}}
+    options: dict[str, Any] = {"responses": {200: success, **documented(*faults)}}
+    if errors.UnauthorizedError in faults:
+        options["openapi_extra"] = {"security": [{}, {"key": []}]}
+    return options | {"response_model": None}
+
+
+def _json(content: msgspec.Struct) -> Response:
+    return Response(msgspec.json.encode(content), media_type="application/json")
+
+
+scoring = APIRouter(route_class=ScoringRoute, tags=["Predict"])
+others = APIRouter()
+
+
+@scoring.post(
+    "/predict", **_gives(Prediction, *(p for p in PROBLEMS if p is not errors.BatchTooLargeError))
+)
+def predict(request: PredictRequest, service: Running) -> Answer:
+    """Score one text."""
+    return answer_one(request, service.registry.get(request.model))
+
+
+@scoring.post(
+    "/predict/batch",
+    **_gives(BatchAnswer, *(p for p in PROBLEMS if p is not errors.EmptyTextError)),
+)
+def predict_batch(request: BatchRequest, service: Running) -> Answer:
+    """Score up to 10,000 texts. One that cannot be scored has an `error` in its place."""
+    return answer_batch(request, service.registry.get(request.model))
+
+
+@others.get("/models", tags=["Models"], **_gives(ModelList, errors.UnauthorizedError))
+async def list_models(service: Running) -> Response:
+    """The models being served, and any bundle that failed to load."""
+    snapshot = service.registry.snapshot
+    models = [summarise(name, served.model) for name, served in snapshot.served.items()]
+    return _json(ModelList.of(service.registry.default, models, snapshot.faults))
+
+
+@others.get(
+    "/models/{name}",
+    tags=["Models"],
+    **_gives(
+        ModelCard, errors.UnauthorizedError, errors.ModelNotFoundError, errors.InvalidRequestError
+    ),
+)
+async def model_card(
+    name: Annotated[str, PathParameter(examples=["general"])], service: Running
+) -> Response:
+    """A model's recipe, training data and licences, held-out metrics and library versions."""
+    return _json(describe(name, service.registry.get(name).model))
+
+
+@others.get("/health/live", tags=["Operations"], **_gives(Health))
+async def live() -> Response:
+    """The process is running."""
+    return _json(Health("live"))
+
+
+@others.get("/health/ready", tags=["Operations"], **_gives(Health))
+async def ready() -> Response:
+    """The models have answered. A worker takes no connections until then."""
+    return _json(Health("ready"))
+
+
+@others.get(
+    "/metrics",
+    tags=["Operations"],
+    response_class=PlainTextResponse,
+    responses=documented(errors.UnauthorizedError),
+)
+async def metrics(service: Running) -> Response:
+    """Prometheus metrics, summed over all workers."""
+    return Response(service.metrics.render(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@others.get("/", include_in_schema=False)
+async def playground() -> Response:
+    return FileResponse(STATIC / "index.html", headers={"Content-Security-Policy": _PAGE_POLICY})

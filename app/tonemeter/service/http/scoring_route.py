@@ -1,0 +1,82 @@
+"""The FastAPI route that scores texts.
+
+It keeps FastAPI's routing and schema, and does its own reading, validating and writing, where a
+plain route spends most of its time. An endpoint is called with the validated body and the service.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
+
+from tonemeter.limits import MAX_BODY_BYTES
+from tonemeter.service.http.answers import Answer
+from tonemeter.service.http.body import Upload
+from tonemeter.service.http.requests import BatchRequest, Options, parse
+from tonemeter.service.state import Service
+
+# Up to here a request takes a few milliseconds at most, and stays on the event loop.
+LIGHT_BYTES = 64 * 1024
+LIGHT_TEXTS = 256
+LIGHT_DETAILED_BYTES = 4 * 1024
+
+_SEND_BYTES = 256 * 1024
+_JSON = (b"content-type", b"application/json")
+
+
+class ScoringRoute(APIRoute):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        assert self.body_field is not None
+        self.shape: Any = self.body_field.field_info.annotation
+        self.app = self._serve
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        service: Service = scope["state"]["service"]
+        upload = Upload(scope, receive, service.uploads)
+        try:
+            body, request = await upload.read(LIGHT_BYTES), None
+            if upload.is_complete and len(body) <= LIGHT_BYTES:
+                request = parse(self.shape, body)
+                if _is_light(request, len(body)):
+                    return await _reply(self.endpoint(request, service), service, send)
+            with service.queue.place():
+                body = await upload.read(MAX_BODY_BYTES)
+                del upload  # its buffer is a second copy of the body
+                answer = await service.queue.run(
+                    lambda: self.endpoint(request or parse(self.shape, body), service)
+                )
+                with suppress(TimeoutError):  # a client that stops reading gives up its place
+                    await _reply(answer, service, send)
+        except ClientDisconnect:
+            return None
+
+
+def _is_light(request: Options, size: int) -> bool:
+    if size > LIGHT_DETAILED_BYTES and request.details:
+        return False
+    return type(request) is not BatchRequest or len(request.texts) <= LIGHT_TEXTS
+
+
+async def _reply(answer: Answer, service: Service, send: Send) -> None:
+    service.metrics.count_texts(answer.model, answer.sentiments)
+    length = sum(map(len, answer.parts))
+    headers = [_JSON, (b"content-length", b"%d" % length)]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    if length <= _SEND_BYTES:
+        await send({"type": "http.response.body", "body": b"".join(answer.parts)})
+        return
+    for chunk in _chunks(answer.parts):
+        async with asyncio.timeout(service.settings.body_timeout):
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        await asyncio.sleep(0)
+    await send({"type": "http.response.body"})
+
+
+def _chunks(parts: list[bytes]) -> Iterator[bytes]:
+    for part in parts:
+        yield from (part[start : start + _SEND_BYTES] for start in range(0, len(part), _SEND_BYTES))

@@ -1,0 +1,139 @@
+import csv
+import datetime
+import json
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tonemeter.errors import DataError
+from tonemeter.files.options import ReadOptions
+from tonemeter.files.output.scoring import Scorer, score_files
+
+
+@pytest.fixture
+def score(tmp_path, general):
+    def save_and_score(name, content, output):
+        if content is not None:
+            (tmp_path / name).write_text(content, "utf-8")
+        summary = score_files(
+            [str(tmp_path / name)], tmp_path / output, Scorer.local(general, 2), ReadOptions()
+        )
+        return tmp_path / output, summary
+
+    return save_and_score
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_rows_columns_and_values_are_kept(score, general):
+    path, summary = score(
+        "in.csv", 'id,text,Score\n007,"Great,\nreally",1.50\n008,,\n009,None,x\n', "out.csv"
+    )
+    rows = read_csv(path)
+    assert [list(row.values())[:3] for row in rows] == [
+        ["007", "Great,\nreally", "1.50"],
+        ["008", "", ""],
+        ["009", "None", "x"],
+    ]
+    assert float(rows[0]["tonemeter_score"]) == general.predict("Great,\nreally").score
+    assert rows[1]["sentiment"] == "unknown"
+    assert summary.sentiments.total() == 3
+
+
+def test_many_lines_stay_in_order(score, general):
+    lines = [
+        f"{'good' if at % 3 else 'bad'}, number {at}" if at % 1000 else ""
+        for at in range(1, 200_000)
+    ]
+    table = pq.read_table(score("in.txt", "\n".join(lines), "out.parquet")[0])
+    assert table["text"].to_pylist() == lines
+    assert table["probability_positive"].to_pylist() == general.predict_proba(lines)[:, 2].tolist()
+
+
+def test_json_values_keep_their_types(score):
+    rows = [
+        {"id": 2**70, "text": "Good", "tags": {"a": [1]}},
+        {"id": "b", "text": None, "tags": 1.5},
+    ]
+    path, _ = score("in.jsonl", "\n".join(map(json.dumps, rows)), "out.jsonl")
+    written = map(json.loads, path.read_text().splitlines())
+    assert [{key: row[key] for key in rows[0]} for row in written] == rows
+
+
+@pytest.mark.parametrize("output", ["out.parquet", "out.csv", "out.jsonl", "out.xlsx"])
+def test_typed_columns_reach_every_format(score, tmp_path, output):
+    table = pa.table(
+        {"text": ["Good"], "day": [datetime.date(2024, 5, 1)], "n": [2**60], "l": [[1]]}
+    )
+    pq.write_table(table, tmp_path / "in.parquet")
+    path, _ = score("in.parquet", None, output)
+    if output == "out.parquet":
+        assert pq.read_table(path).select(table.schema.names) == table
+    elif output == "out.xlsx":
+        row = list(openpyxl.load_workbook(path).active.values)[1]
+        assert row[:4] == ("Good", datetime.datetime(2024, 5, 1), str(2**60), "[1]")
+    else:
+        assert all(value in path.read_text() for value in ("2024-05-01", str(2**60), "[1]"))
+
+
+def test_parts_whose_types_differ_keep_their_values(score, tmp_path):
+    (tmp_path / "parts").mkdir()
+    for name, ids in {"a": [1, "x"], "b": ["y", "z"], "c": [2, 3]}.items():
+        (tmp_path / "parts" / f"{name}.json").write_text(
+            json.dumps([{"id": i, "text": "Ok"} for i in ids])
+        )
+    lines = score("parts", None, "out.jsonl")[0].read_text().splitlines()
+    assert [json.loads(line)["id"] for line in lines] == [1, "x", "y", "z", 2, 3]
+
+
+def test_a_lone_column_is_not_cut_at_its_commas(score):
+    lines = ["Great phone, love it", "Slow, and ugly"]
+    rows = read_csv(score("in.csv", "\n".join(lines), "out.csv")[0])
+    assert [row["column_1"] for row in rows] == lines
+
+
+def test_formulas_stay_text(score):
+    texts = ["=1+1", "+cmd", "-bad", "@you", "<r>x</r>", "-5.5"]
+    content = "text,=n\n" + "".join(f"{text},-1\n" for text in texts)
+    path, summary = score("in.csv", content, "out.csv")
+    assert [row["text"] for row in read_csv(path)] == [
+        "'=1+1",
+        "'+cmd",
+        "'-bad",
+        "'@you",
+        *texts[4:],
+    ]
+    assert ({row["'=n"] for row in read_csv(path)}, summary.guarded) == ({"-1"}, 5)
+    sheet = openpyxl.load_workbook(score("in.csv", content, "out.xlsx")[0]).active
+    assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [
+        (text, "s") for text in texts
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "output", "cause"),
+    [
+        ("text\n" + "long " * 7000, "out.xlsx", "32,767 characters"),
+        ("id,text\n1,a\n2,b\n3,c\n4,d,e\n", "out.csv", "Line 5"),
+        ("text\nGood", "out.doc", "must end in"),
+    ],
+)
+def test_a_refusal_leaves_the_old_output(score, tmp_path, content, output, cause):
+    (tmp_path / output).write_text("old")
+    with pytest.raises(DataError, match=cause):
+        score("in.csv", content, output)
+    assert (tmp_path / output).read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_the_input_is_never_written_over(score, tmp_path):
+    (tmp_path / "link.csv").symlink_to("in.csv")
+    for output in ("in.csv", "link.csv"):
+        with pytest.raises(DataError, match="the input"):
+            score("in.csv", "text\nGood\n", output)
+    assert (tmp_path / "in.csv").read_text() == "text\nGood\n"

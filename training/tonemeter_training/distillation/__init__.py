@@ -1,0 +1,1 @@
+"""Teaching small models what a transformer knows."""

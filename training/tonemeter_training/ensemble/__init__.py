@@ -1,0 +1,1 @@
+"""Fitting members, calibrating them and compiling them into a bundle."""

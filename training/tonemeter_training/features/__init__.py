@@ -1,0 +1,1 @@
+"""From texts to the matrices that members are fitted on."""
