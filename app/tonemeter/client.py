@@ -7,18 +7,17 @@ with Client("http://127.0.0.1:8000") as client:
 import asyncio
 import random
 import time
-from collections.abc import Generator, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar, Unpack, cast
 
 import httpx
 import msgspec
 
 from tonemeter import errors
 from tonemeter.limits import MAX_BATCH_TEXTS, MAX_BODY_BYTES, MAX_TEXT_CHARACTERS
-from tonemeter.prediction import ErrorDetail, Failure, Prediction
+from tonemeter.prediction import Details, ErrorDetail, Failure, Prediction
 
 __all__ = ["AsyncClient", "Client", "Failure", "Prediction", "ServiceError", "UnreachableError"]
 
@@ -31,11 +30,21 @@ _ERRORS = {
 }
 
 Text = str | Mapping[str, Any] | None
+Results = list[Prediction | Failure]
 T = TypeVar("T")
+H = TypeVar("H", httpx.Client, httpx.AsyncClient)
 
 # The logic of a call, without its I/O. It yields a request to send and is sent the response or
 # the error; or it yields a number of seconds to wait.
 _Call = Generator[httpx.Request | float, Any, T]
+
+
+class Options(Details, total=False):
+    model: str | None
+
+
+class BatchOptions(Options, total=False):
+    per_model: bool
 
 
 class ServiceError(errors.TonemeterError):
@@ -50,22 +59,36 @@ class UnreachableError(ServiceError):
     code = "unreachable"
 
 
-@dataclass(frozen=True)
-class _Calls:
-    http: httpx.Client | httpx.AsyncClient
-    retries: int
-    batch_size: int
+class _Calls(Generic[H]):
+    """What both clients do, but for sending and waiting."""
 
-    def predict(self, **body: Any) -> _Call[Prediction]:
-        return msgspec.convert((yield from self._post("predict", body)), Prediction)
+    _connect: Callable[..., H]
 
-    def predict_batch(
-        self, texts: Iterable[Text], **options: Any
-    ) -> _Call[list[Prediction | Failure]]:
+    def __init__(
+        self,
+        url: str = DEFAULT_URL,
+        *,
+        api_key: str | None = None,
+        timeout: float = 60.0,
+        retries: int = 4,
+        batch_size: int = 1000,
+    ) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise ValueError(f"The URL must start with http:// or https://, as in {DEFAULT_URL}.")
+        key = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        headers = {"Content-Type": "application/json", **key}
+        self._http: H = self._connect(base_url=url, timeout=timeout, headers=headers)
+        self._retries, self._batch_size = retries, min(batch_size, MAX_BATCH_TEXTS)
+
+    def _predict(self, text: str, options: Options) -> _Call[Prediction]:
+        answer = yield from self._post("predict", {"text": text, **options})
+        return msgspec.convert(answer, Prediction)
+
+    def _predict_batch(self, texts: Iterable[Text], options: BatchOptions) -> _Call[Results]:
         if isinstance(texts, str):
             raise TypeError("Expected a list of texts, not one str.")
-        results: list[Prediction | Failure] = []
-        for batch in self._batches(texts, options["explain"] or options["sentences"]):
+        results: Results = []
+        for batch in self._batches(texts, any(map(options.get, Details.__annotations__))):
             if isinstance(batch, Failure):
                 results.append(batch)
                 continue
@@ -86,14 +109,14 @@ class _Calls:
             item = None if isinstance(item, float) and item != item else item
             text, encoded = item.get("text") if isinstance(item, Mapping) else item, _encode(item)
             is_too_long = isinstance(text, str) and len(text) > MAX_TEXT_CHARACTERS
-            if batch and (is_too_long or len(encoded) > room or len(batch) >= self.batch_size):
+            if batch and (is_too_long or len(encoded) > room or len(batch) >= self._batch_size):
                 yield batch
                 batch, room = [], limit
             if is_too_long:
-                fault = ErrorDetail(
+                detail = ErrorDetail(
                     errors.TextTooLongError.code, f"text: over {MAX_TEXT_CHARACTERS:,} characters."
                 )
-                yield Failure(fault, item.get("id") if isinstance(item, Mapping) else None)
+                yield Failure(detail, item.get("id") if isinstance(item, Mapping) else None)
             else:
                 batch.append(msgspec.Raw(encoded))
                 room -= len(encoded)
@@ -101,7 +124,7 @@ class _Calls:
             yield batch
 
     def _post(self, path: str, body: dict[str, Any]) -> _Call[Any]:
-        request = self.http.build_request("POST", path, content=_encode(body))
+        request = self._http.build_request("POST", path, content=_encode(body))
         attempt = 0
         while True:
             outcome = yield request
@@ -110,7 +133,7 @@ class _Calls:
                 return _json(outcome)
             wait = _retry_after(outcome) if is_answer else None
             is_final = is_answer and outcome.status_code not in _RETRIED
-            if is_final or attempt >= self.retries or (wait or 0) > LONGEST_WAIT:
+            if is_final or attempt >= self._retries or (wait or 0) > LONGEST_WAIT:
                 raise _error(outcome)
             yield (0.25 * 2**attempt if wait is None else wait) * random.uniform(1, 1.25)
             attempt += 1
@@ -146,72 +169,33 @@ def _error(outcome: httpx.Response | httpx.TransportError) -> errors.TonemeterEr
     if isinstance(outcome, httpx.TransportError):
         return UnreachableError(f"The service did not answer: {outcome!r}.")
     try:
-        fault = msgspec.json.decode(outcome.content, type=ErrorDetail)
+        detail = msgspec.json.decode(outcome.content, type=ErrorDetail)
     except msgspec.DecodeError:
         return ServiceError(f"{outcome.url} gave status {outcome.status_code}.")
-    return _ERRORS.get(fault.code, ServiceError)(fault.detail)
+    return _ERRORS.get(detail.code, ServiceError)(detail.detail)
 
 
-def _connection(url: str, api_key: str | None, timeout: float) -> dict[str, Any]:
-    if not url.startswith(("http://", "https://")):
-        raise ValueError(f"The URL must start with http:// or https://, as in {DEFAULT_URL}.")
-    key = {"Authorization": f"Bearer {api_key}"} if api_key else {}
-    return {
-        "base_url": url,
-        "timeout": timeout,
-        "headers": {"Content-Type": "application/json", **key},
-    }
-
-
-class Client:
+class Client(_Calls[httpx.Client]):
     """Errors are those of `tonemeter.errors`, by the service's `code`."""
 
-    def __init__(
-        self,
-        url: str = DEFAULT_URL,
-        *,
-        api_key: str | None = None,
-        timeout: float = 60.0,
-        retries: int = 4,
-        batch_size: int = 1000,
-    ) -> None:
-        self._http = httpx.Client(**_connection(url, api_key, timeout))
-        self._calls = _Calls(self._http, retries, min(batch_size, MAX_BATCH_TEXTS))
+    _connect = httpx.Client
 
-    def predict(
-        self, text: str, *, model: str | None = None, explain: bool = False, sentences: bool = False
-    ) -> Prediction:
-        return self._run(
-            self._calls.predict(text=text, model=model, explain=explain, sentences=sentences)
-        )
+    def predict(self, text: str, **options: Unpack[Options]) -> Prediction:
+        return self._run(self._predict(text, options))
 
-    def predict_batch(
-        self,
-        texts: Iterable[Text],
-        *,
-        model: str | None = None,
-        explain: bool = False,
-        sentences: bool = False,
-        per_model: bool = True,
-    ) -> list[Prediction | Failure]:
+    def predict_batch(self, texts: Iterable[Text], **options: Unpack[BatchOptions]) -> Results:
         """Score any number of texts, or of `{"id", "text"}` items, in order."""
-        options = {
-            "model": model,
-            "explain": explain,
-            "sentences": sentences,
-            "per_model": per_model,
-        }
-        return self._run(self._calls.predict_batch(texts, **options))
+        return self._run(self._predict_batch(texts, options))
 
     def _run(self, call: _Call[T]) -> T:
         outcome: object = None
         while True:
             try:
-                step = call.send(outcome)
-                if isinstance(step, httpx.Request):
-                    outcome = self._http.send(step)
+                action = call.send(outcome)
+                if isinstance(action, httpx.Request):
+                    outcome = self._http.send(action)
                 else:
-                    time.sleep(step)
+                    time.sleep(action)
             except httpx.TransportError as error:
                 outcome = error
             except StopIteration as end:
@@ -227,54 +211,28 @@ class Client:
         self.close()
 
 
-class AsyncClient:
+class AsyncClient(_Calls[httpx.AsyncClient]):
     """`Client`, for asyncio."""
 
-    def __init__(
-        self,
-        url: str = DEFAULT_URL,
-        *,
-        api_key: str | None = None,
-        timeout: float = 60.0,
-        retries: int = 4,
-        batch_size: int = 1000,
-    ) -> None:
-        self._http = httpx.AsyncClient(**_connection(url, api_key, timeout))
-        self._calls = _Calls(self._http, retries, min(batch_size, MAX_BATCH_TEXTS))
+    _connect = httpx.AsyncClient
 
-    async def predict(
-        self, text: str, *, model: str | None = None, explain: bool = False, sentences: bool = False
-    ) -> Prediction:
-        return await self._run(
-            self._calls.predict(text=text, model=model, explain=explain, sentences=sentences)
-        )
+    async def predict(self, text: str, **options: Unpack[Options]) -> Prediction:
+        return await self._run(self._predict(text, options))
 
     async def predict_batch(
-        self,
-        texts: Iterable[Text],
-        *,
-        model: str | None = None,
-        explain: bool = False,
-        sentences: bool = False,
-        per_model: bool = True,
-    ) -> list[Prediction | Failure]:
-        options = {
-            "model": model,
-            "explain": explain,
-            "sentences": sentences,
-            "per_model": per_model,
-        }
-        return await self._run(self._calls.predict_batch(texts, **options))
+        self, texts: Iterable[Text], **options: Unpack[BatchOptions]
+    ) -> Results:
+        return await self._run(self._predict_batch(texts, options))
 
     async def _run(self, call: _Call[T]) -> T:
         outcome: object = None
         while True:
             try:
-                step = call.send(outcome)
-                if isinstance(step, httpx.Request):
-                    outcome = await self._http.send(step)
+                action = call.send(outcome)
+                if isinstance(action, httpx.Request):
+                    outcome = await self._http.send(action)
                 else:
-                    await asyncio.sleep(step)
+                    await asyncio.sleep(action)
             except httpx.TransportError as error:
                 outcome = error
             except StopIteration as end:

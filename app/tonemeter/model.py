@@ -1,11 +1,12 @@
 """A loaded model."""
 
 from collections.abc import Iterable
+from typing import Unpack
 
 from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle
 from tonemeter.engine import Results, Runner
-from tonemeter.prediction import Prediction
+from tonemeter.prediction import Details, Prediction
 
 CLEAR_SCORE = 0.5  # a sentence beyond this is clearly positive or negative
 
@@ -17,39 +18,33 @@ class Model:
     """
 
     def __init__(self, bundle: Bundle, name: str, threads: int | None = None) -> None:
-        self.name = name
-        self.version = bundle.version
-        self.labels = bundle.graph.labels
-        self.members = bundle.graph.members
-        self.card = bundle.card
+        self.name, self.bundle, self._threads = name, bundle, threads
+        self.version, self.card = bundle.version, bundle.card
+        self.labels, self.members = bundle.labels, bundle.members
         self.runner = Runner(bundle, name, threads)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Model, (self.bundle, self.name, self._threads)
 
     def __repr__(self) -> str:
         return f"<tonemeter model {self.name} {self.version}>"
 
-    def predict(
-        self, text: str | None, *, explain: bool = False, sentences: bool = False
-    ) -> Prediction:
+    def predict(self, text: str | None, **details: Unpack[Details]) -> Prediction:
         """Score one text; `explain` adds each word's weight, and `sentences` each sentence."""
-        prediction = self.runner.one(text).predictions()[0]
-        if explain or sentences:
-            self._detail(prediction, text, explain, sentences)
+        prediction = self.runner.predict(text)
+        if details:
+            self._detail(prediction, text, **details)
         return prediction
 
     def predict_batch(
-        self,
-        texts: Iterable[str | None],
-        *,
-        explain: bool = False,
-        sentences: bool = False,
-        per_model: bool = True,
+        self, texts: Iterable[str | None], *, per_model: bool = True, **details: Unpack[Details]
     ) -> list[Prediction]:
         """Score texts in order."""
         texts = as_list(texts)
         predictions = self.runner.many(texts, per_model).predictions()
-        if explain or sentences:
+        if details:
             for prediction, text in zip(predictions, texts, strict=True):
-                self._detail(prediction, text, explain, sentences)
+                self._detail(prediction, text, **details)
         return predictions
 
     def predict_proba(self, texts: Iterable[str | None]) -> Array:
@@ -60,11 +55,13 @@ class Model:
         """Every answer as arrays, for tables and metrics."""
         return self.runner.many(texts, per_model)
 
-    def _detail(self, prediction: Prediction, text: object, explain: bool, sentences: bool) -> None:
+    def _detail(
+        self, answer: Prediction, text: object, explain: bool = False, sentences: bool = False
+    ) -> None:
         text = text if isinstance(text, str) else ""
         if explain:
-            prediction.words = self.runner.words(text)
+            answer.words = self.runner.words(text)
         if sentences:
-            prediction.sentences = self.runner.sentences(text)
-            scores = [sentence.score for sentence in prediction.sentences]
-            prediction.mixed = max(scores, default=0) >= CLEAR_SCORE and min(scores) <= -CLEAR_SCORE
+            answer.sentences = self.runner.sentences(text)
+            scores = [sentence.score for sentence in answer.sentences]
+            answer.mixed = max(scores, default=0) >= CLEAR_SCORE and min(scores) <= -CLEAR_SCORE

@@ -1,6 +1,6 @@
 """What a model answers, in Python and, field for field, over HTTP."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta, Struct
 
@@ -13,6 +13,13 @@ UNKNOWN: Sentiment = "unknown"
 Score = Annotated[float, Meta(description="P(positive) - P(negative), from -1 to 1.")]
 Confidence = Annotated[float, Meta(description="The highest probability.")]
 Probabilities = dict[str, float]
+
+
+class Details(TypedDict, total=False):
+    """What may be asked for beyond a plain answer, in every interface."""
+
+    explain: bool  # each word's weight
+    sentences: bool  # each sentence, scored alone
 
 
 class Word(Struct, frozen=True, gc=False):

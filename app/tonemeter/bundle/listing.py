@@ -1,27 +1,14 @@
 """How models are described to users, by the service and by `tonemeter models`."""
 
 from collections.abc import Sequence
-from typing import Protocol, Self
+from typing import Self
 
 from msgspec import Struct, structs
 
-from tonemeter.bundle import Card, Metrics, read_bundle
+from tonemeter.bundle import Bundle, Card, Metrics, read_bundle
 from tonemeter.catalog import find_bundles
 from tonemeter.errors import BundleError
 from tonemeter.prediction import Label
-
-
-class Described(Protocol):
-    """A bundle, or a model loaded from one."""
-
-    @property
-    def version(self) -> str: ...
-    @property
-    def labels(self) -> tuple[Label, ...]: ...
-    @property
-    def members(self) -> tuple[str, ...]: ...
-    @property
-    def card(self) -> Card: ...
 
 
 class ModelSummary(Struct, frozen=True):
@@ -62,12 +49,12 @@ class ModelList(Struct, frozen=True):
         return cls(default, models, [BrokenBundle(*fault) for fault in faults.items()])
 
 
-def summarise(name: str, model: Described) -> ModelSummary:
+def summarise(name: str, model: Bundle) -> ModelSummary:
     about = model.card.method, model.card.description, model.card.metrics
     return ModelSummary(name, model.version, model.labels, model.members, *about)
 
 
-def describe(name: str, model: Described) -> ModelCard:
+def describe(name: str, model: Bundle) -> ModelCard:
     card = structs.asdict(model.card)
     return ModelCard(
         name=name, version=model.version, labels=model.labels, members=model.members, **card

@@ -98,7 +98,7 @@ def _score_files(
 
     model = tonemeter.load(name, threads=1)
     with ExitStack() as stack:
-        scorer = Scorer.local(model, available_cores())
+        scorer = Scorer(model.predict_columns, available_cores())
         if address:
             scorer = cluster_scorer(stack.enter_context(connect(address)), model)
         summary = score_files(sources, output, scorer, reading, shows_progress())

@@ -36,7 +36,8 @@ def train(
     with needs_extra("train"):
         from tonemeter_training import pipeline
         from tonemeter_training.recipe import read_recipe
-    from tonemeter.bundle import check_destination, write_bundle
+    from tonemeter.bundle import write_bundle
+    from tonemeter.bundle.storage import check_destination
 
     settled = read_recipe(recipe, method, seed)
     check_destination(out)

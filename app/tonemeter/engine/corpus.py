@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import FeatureSettings, Weighting
+from tonemeter.bundle import FeatureSettings
+from tonemeter.bundle.graph import Weighting
 from tonemeter.engine.hashing import SEED, mix, word_key
 from tonemeter.engine.native.jit import allocator, kernel
 from tonemeter.engine.ngrams.counts import count_features

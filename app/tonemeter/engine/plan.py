@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import Block, Graph, Kind, Layer, Rule
-from tonemeter.bundle.graph import rows_of
+from tonemeter.bundle import Graph
+from tonemeter.bundle.graph import Block, Kind, Layer, Rule, rows_of
 from tonemeter.engine.native.intrinsics import aligned_zeros
 from tonemeter.engine.native.jit import inline
 from tonemeter.engine.native.simd import LANES, padded
@@ -93,18 +93,9 @@ class _Planner:
         layers = [self._add_layer(layer) for layer in self.graph.layers]
         answers = [self.graph.layers[-1].name, *self.graph.members]
         wires = np.array(self.wires + [self.places[name].start for name in answers])
-        return Plan(
-            numbers=self.numbers,
-            blocks=np.array(blocks, BLOCK),
-            layers=np.array(layers, LAYER),
-            wires=wires,
-            biases=biases,
-            floors=floors,
-            columns=self.columns,
-            values=self.values,
-            labels=len(self.graph.labels),
-            answers=len(self.wires),
-        )
+        tables = self.numbers, np.array(blocks, BLOCK), np.array(layers, LAYER), wires
+        sizes = self.columns, self.values, len(self.graph.labels)
+        return Plan(*tables, biases, floors, *sizes, answers=len(self.wires))
 
     def _take(self, size: int) -> tuple[int, Array]:
         start, self.used = self.used, self.used + size
@@ -121,17 +112,9 @@ class _Planner:
                 table = room.reshape(count, stride)[:, column : column + 1 + block.width]
                 table[:, 0], table[:, 1:] = self.arrays[block.scales], self.arrays[block.weights]
                 table[:, 1:] *= table[:, :1].copy()
-                flat = FlatBlock(
-                    first=rows.start,
-                    rows=count,
-                    start=start + column,
-                    stride=stride,
-                    at=at,
-                    width=_width(block),
-                    weighting=WEIGHTINGS[block.weighting],
-                    norm=_NORMS[block.norm],
-                )
-                records.append(flat)
+                rules = WEIGHTINGS[block.weighting], _NORMS[block.norm]
+                place = start + column, stride, at, _width(block)
+                records.append(FlatBlock(rows.start, count, *place, *rules))
                 column, at = column + _width(block), at + _width(block)
         return records
 

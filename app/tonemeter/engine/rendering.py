@@ -24,6 +24,8 @@ from tonemeter.engine.results import (
     Layout,
     Results,
 )
+from tonemeter.engine.runner import Runner
+from tonemeter.prediction import Sentiment
 
 _MARKER = re.compile(rb"\0(\d+)\0")  # JSON itself holds no zero byte
 _NO_COLUMN = -1
@@ -35,14 +37,17 @@ _MINUS, _POINT, _ZERO = b"-.0"
 class Renderer:
     """Gives one model's results as JSON."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._labels = layout.size
+    def __init__(self, runner: Runner) -> None:
+        self._runner, layout = runner, runner.layout
+        self._labels, self._sentiments = layout.size, layout.sentiments
         self._named = _template(layout, layout.widths[True], named=True)
         self._unnamed = {width: _template(layout, width, named=False) for width in layout.widths}
 
-    def one(self, results: Results) -> bytes:
-        """A lone result, which names its model."""
-        return self._render(self._named, results.rows)[0]
+    def one(self, text: str) -> tuple[bytes, Sentiment]:
+        """Score a text. Gives its result, which names the model, and its sentiment."""
+        row = self._runner.row(text)
+        sentiment = self._sentiments[int(row.item(self._labels + CHOICE))]
+        return self._render(self._named, row)[0], sentiment
 
     def joined(self, results: Results) -> bytes:
         """A batch's results, with commas between them."""

@@ -9,7 +9,6 @@ import numpy as np
 
 from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle
-from tonemeter.engine.native.intrinsics import realigned
 from tonemeter.engine.ngrams.explain import weigh_words
 from tonemeter.engine.ngrams.features import make_featurizer
 from tonemeter.engine.plan import make_plan
@@ -17,7 +16,7 @@ from tonemeter.engine.results import Layout, Results
 from tonemeter.engine.scoring import score_texts
 from tonemeter.engine.text.packing import as_column, pack, pack_one
 from tonemeter.engine.text.sentences import sentence_spans
-from tonemeter.prediction import Sentence, Word
+from tonemeter.prediction import Prediction, Sentence, Word
 
 CHUNK_CHARACTERS = 400_000  # about this much is packed at a time, so that it stays in the cache
 _FEW_TEXTS = 16
@@ -35,16 +34,15 @@ class Runner:
         self._plan = make_plan(graph, bundle.arrays)
         self.layout = Layout(name, bundle.version, graph.labels, graph.members)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._featurizer = self._featurizer._replace(buckets=realigned(self._featurizer.buckets))
-        self._plan = self._plan._replace(numbers=realigned(self._plan.numbers))
+    def predict(self, text: str | None) -> Prediction:
+        return self.layout.prediction(self.row(text).tolist()[0])
 
-    def one(self, text: str | None) -> Results:
+    def row(self, text: str | None) -> Array:
+        """For the engine's own use, where `Results` would add a tenth to the time of a tweet."""
         rows = np.empty((1, self.layout.widths[True]))
         data, count, longest = pack_one(text)
         score_texts(data, count, longest, self._featurizer, self._plan, rows)
-        return Results(self.layout, rows)
+        return rows
 
     def many(self, texts: Iterable[str | None], per_model: bool) -> Results:
         return Results(self.layout, self._rows(as_column(texts), self.layout.widths[per_model]))

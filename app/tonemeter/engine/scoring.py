@@ -4,6 +4,7 @@ import numpy as np
 
 from tonemeter.arrays import Array
 from tonemeter.engine.head import Sums, blank_sums, run_head
+from tonemeter.engine.native.intrinsics import clear
 from tonemeter.engine.native.jit import hot_kernel, inline
 from tonemeter.engine.ngrams.features import Featurizer, extract, look_up, workspace_for
 from tonemeter.engine.ngrams.rows import add_rows, fetch_first_rows
@@ -39,10 +40,8 @@ def _score_each(
         totals = look_up(featurizer, work, extracted)
         fetch_first_rows(plan, work.features, totals.features)
         extracted = extract(data, extracted.next_text, featurizer, work)
-        for column in range(plan.columns):
-            sums.rows[column] = 0
-        for block in range(len(plan.blocks)):
-            sums.norm_sums[block] = 0
+        clear(sums.rows, plan.columns)
+        clear(sums.norm_sums, len(plan.blocks))
         add_rows(plan, work.features, totals.features, _ONE, sums)
         run_head(plan, sums)
         warnings = FEW_KNOWN_WORDS * (2 * totals.known_words < totals.words)

@@ -73,12 +73,9 @@ def _label(source: str, table: Table, chunks: list[Chunk], options: ReadOptions)
 
     def marks(name: str) -> list[str]:
         """A column's values as labels, without those of a header that comes again."""
-        return [
-            ""
-            if (text, value) == (text_column, name)
-            else normalised("" if value is None else str(value))
-            for text, value in zip(texts, values_of(rows, name), strict=True)
-        ]
+        cells = zip(texts, values_of(rows, name), strict=True)
+        given = (value if (text, value) != (text_column, name) else None for text, value in cells)
+        return [normalised("" if value is None else str(value)) for value in given]
 
     label_column = columns.label_column(
         names, text_column, lambda n: set(marks(n)) - {""}, options, table.has_header

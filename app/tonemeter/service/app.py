@@ -60,9 +60,8 @@ def _around(router: APIRouter, settings: Settings, metrics: ServiceMetrics) -> A
     for route in router.routes:
         if type(route) is APIRoute:  # plain routes need this one, for their dependencies
             route.app = AsyncExitStackMiddleware(route.app)
-    stack: ASGIApp = AnswerErrors(router)
-    if settings.api_key:
-        stack = RequireKey(stack, settings.api_key.encode())
+    key = settings.api_key
+    stack: ASGIApp = AnswerErrors(RequireKey(router, key.encode()) if key else router)
     if settings.cors_origins:
         stack = CORSMiddleware(
             stack,

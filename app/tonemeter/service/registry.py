@@ -95,13 +95,12 @@ class Registry:
     def _load(self, folder: Path) -> Served:
         bundle = read_bundle(folder)
         model = Model(bundle, folder.name, threads=1)
-        renderer = Renderer(model.runner.layout)
-        renderer.one(model.runner.one(_TRIAL))
+        renderer = Renderer(model.runner)
+        renderer.one(_TRIAL)
         model.predict(_TRIAL, explain=True)
         if self._kept:
             with suppress(OSError):
                 write_bundle(bundle, self._kept / folder.name)
-        del bundle
         _return_free_memory()
         return Served(model, renderer)
 

@@ -1,6 +1,5 @@
 """Running the service under uvicorn."""
 
-import gc
 import os
 import socket
 import sys
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 STARTUP_SECONDS = 120  # a worker may have to compile the kernels before it can answer a ping
 SWITCH_SECONDS = 0.001  # how long heavy work may keep the GIL from the event loop
-COLLECT_AFTER = 20_000  # live new objects; a batch makes thousands, and frees them itself
 _HANDOVER = "_TONEMETER_SETTINGS"  # uvicorn starts workers by name, with no arguments
 
 
@@ -68,5 +66,4 @@ def worker() -> "FastAPI":
     from tonemeter.service.app import create_app  # the supervisor of workers does without numba
 
     sys.setswitchinterval(SWITCH_SECONDS)
-    gc.set_threshold(COLLECT_AFTER)
     return create_app(msgspec.json.decode(os.environ[_HANDOVER], type=Settings))

@@ -17,8 +17,12 @@ def score(tmp_path, general):
     def save_and_score(name, content, output):
         if content is not None:
             (tmp_path / name).write_text(content, "utf-8")
+        scorer = Scorer(general.predict_columns, 2)
         summary = score_files(
-            [str(tmp_path / name)], tmp_path / output, Scorer.local(general, 2), ReadOptions()
+            [str(tmp_path / name)],
+            tmp_path / output,
+            Scorer(general.predict_columns, 2),
+            ReadOptions(),
         )
         return tmp_path / output, summary
 

@@ -19,13 +19,8 @@ from tonemeter_training.features.vocabulary import Matrix
 
 FOLDS = 5
 
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Some rows' labels, and the margins that members gave them when fitted without them."""
-
-    labels: Array
-    margins: dict[str, Array]
+# Some rows' labels, and the margins that members gave them when fitted without them.
+HeldOut = tuple[Array, dict[str, Array]]
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,7 @@ class CalibratedMembers:
         rows, margins = fitter.out_of_fold(groups, counts, labels, splits)
         calibrations = {name: calibrate(margins[name], labels[rows], balanced) for name in margins}
         members = fitter.members(groups, counts, labels)
-        return cls(members, calibrations), HeldOut(labels[rows], margins)
+        return cls(members, calibrations), (labels[rows], margins)
 
     def margins(self, counts: Matrix) -> dict[str, Array]:
         return {name: member.margins(counts) for name, member in self.members.items()}

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import Block, Bundle, Card, Graph, Layer, Output, Rule
-from tonemeter.bundle.graph import KIND_SHIFT
+from tonemeter.bundle import Bundle, Card, Graph
+from tonemeter.bundle.graph import KIND_SHIFT, Block, Layer, Output, Rule
 from tonemeter.prediction import Label
 from tonemeter_training.ensemble.learners import Learner, first_layer, softmax_form
 from tonemeter_training.ensemble.members import Member

@@ -58,9 +58,7 @@ def first_layer(learner: Learner) -> tuple[Array, Array]:
         logs, priors = learner.feature_log_prob_, learner.class_log_prior_
         return (logs[1:] - logs[0]).T, priors[1:] - priors[0]
     parts = _parts(learner)
-    return np.vstack([part.coef_ for part in parts]).T, np.hstack(
-        [part.intercept_ for part in parts]
-    )
+    return np.vstack([p.coef_ for p in parts]).T, np.hstack([p.intercept_ for p in parts])
 
 
 def round_weights(learner: Learner) -> None:

@@ -21,6 +21,7 @@ from tonemeter_training.features.views import View, ViewMaker
 from tonemeter_training.features.vocabulary import Matrix
 
 T = TypeVar("T")
+Output = Callable[[Learner, Any], Array]
 
 ENOUGH_HELD_OUT = 20_000  # rows, after which more folds no longer improve a calibration
 SMALL_JOB = 1_000_000  # counts, below which starting processes costs more than it saves
@@ -79,9 +80,8 @@ class ParallelFitter:
     def fit(self, name: str, learner: Learner, rows: Any, labels: Array) -> Learner:
         learner = clone(learner)
         seeds = [key for key in learner.get_params() if key.endswith("random_state")]
-        return learner.set_params(**dict.fromkeys(seeds, seed_for(name, self.seed))).fit(
-            rows, labels
-        )
+        learner.set_params(**dict.fromkeys(seeds, seed_for(name, self.seed)))
+        return learner.fit(rows, labels)
 
     def fit_group(self, group: MemberGroup, counts: Matrix, labels: Array) -> dict[str, Member]:
         view = group.view(counts, labels)
@@ -107,7 +107,7 @@ class ParallelFitter:
         counts: Matrix,
         labels: Array,
         splits: Sequence[Split],
-        output: Callable[[Learner, Any], Array] = margins,
+        output: Output = margins,
     ) -> tuple[Array, dict[str, Array]]:
         """The splits' test rows, and each member's outputs for them when fitted without them."""
         calls = [(group, counts, labels, split, output) for group in groups for split in splits]
@@ -120,12 +120,7 @@ class ParallelFitter:
         return np.concatenate([test for _, test in splits]), outputs
 
     def _test_group(
-        self,
-        group: MemberGroup,
-        counts: Matrix,
-        labels: Array,
-        split: Split,
-        output: Callable[..., Array],
+        self, group: MemberGroup, counts: Matrix, labels: Array, split: Split, output: Output
     ) -> dict[str, Array]:
         train, test = split
         members = self.fit_group(group, counts[train], labels[train])

@@ -36,11 +36,8 @@ def candidates(
     grid = [f"{learner}:{features}" for features in FEATURE_SETS for learner in BASELINES]
     found: dict[str, Candidate] = {}
     unused = set(recipe.settings)
-    for name in (
-        n
-        for given in names or DEFAULT_CANDIDATES
-        for n in (grid if given == ALL_BASELINES else [given])
-    ):
+    names = [n for given in names for n in (grid if given == ALL_BASELINES else [given])]
+    for name in names or DEFAULT_CANDIDATES:
         if ":" in name or (name in BASELINES and name not in METHODS):
             found[name] = _baseline(name, recipe)
             unused.discard("trees")

@@ -112,45 +112,42 @@ def compare(
     """Rank candidates by accuracy. With `on_dask`, folds go to the current Dask client."""
     checkpoint = Checkpoint("\0".join(texts), labels, splits, candidates)
     folds = [Fold(take(texts, train), labels[train], take(texts, test)) for train, test in splits]
-    left = {
-        number: {name: c for name, c in candidates.items() if not checkpoint.has(number, name)}
-        for number in range(len(folds))
-    }
-    calls = [joblib.delayed(_run)(n, folds[n], names) for n, names in left.items() if names]
+    calls = [
+        joblib.delayed(_run)(n, fold, candidates)
+        for n, fold in enumerate(folds)
+        if not checkpoint.has(n)
+    ]
     with joblib.parallel_config("dask" if on_dask else "loky"):
         workers = -1 if on_dask else jobs if len(calls) > 1 else 1
         finished = joblib.Parallel(workers, return_as="generator_unordered")(calls)
         for number, trials in tqdm(
             finished, "Folds", len(calls), leave=False, disable=not progress
         ):
-            for name, (trial, bundle) in trials.items():
-                checkpoint.add(number, name, trial, bundle)
+            checkpoint.add(number, trials)
     classes, places = np.unique(labels, return_inverse=True)
     truths = [places[test] for _, test in splits]
-    ranking = _rank(checkpoint, list(candidates), truths, folds[0].test)
+    ranking = _rank(list(map(checkpoint.trials, range(len(folds)))), truths, folds[0].test)
     shutil.rmtree(checkpoint.folder, ignore_errors=True)
     tested = [text for fold in folds for text in fold.test]
-    resumed = len(folds) * len(candidates) - sum(map(len, left.values()))
+    resumed = (len(folds) - len(calls)) * len(candidates)
     return Comparison(
         tuple(classes.tolist()), tested, candidates, folds[0], len(folds), ranking, resumed
     )
 
 
 def _run(number: int, fold: Fold, candidates: Mapping[str, Candidate]) -> tuple[int, Any]:
-    return number, run_trials(fold, candidates, with_bundles=number == 0)
+    return number, run_trials(fold, candidates, keep=number == 0)
 
 
-def _rank(
-    checkpoint: Checkpoint, names: list[str], truths: list[Array], sample: list[str]
-) -> list[Result]:
+def _rank(folds: list[dict[str, Trial]], truths: list[Array], sample: list[str]) -> list[Result]:
     truth, ends = np.concatenate(truths), np.cumsum([len(part) for part in truths])
-    trials = {n: Trial.joined([checkpoint.trial(f, n) for f in range(len(truths))]) for n in names}
+    trials = {name: Trial.joined([fold[name] for fold in folds]) for name in folds[0]}
     outcomes = {n: Outcome.of(truth, t.probabilities, t.abstained) for n, t in trials.items()}
-    names = sorted(names, key=lambda name: -outcomes[name].is_right.mean())
+    names = sorted(trials, key=lambda name: -outcomes[name].is_right.mean())
     best = outcomes[names[0]]
 
     def result(name: str) -> Result:
-        trial, outcome, bundle = trials[name], outcomes[name], checkpoint.bundle(name)
+        trial, outcome, bundle = trials[name], outcomes[name], trials[name].bundle
         model = Model(bundle, name, threads=1) if bundle else None
         return Result(
             name=name,

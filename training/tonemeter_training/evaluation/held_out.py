@@ -30,10 +30,7 @@ def evaluate(model: Model, texts: Sequence[str], labels: Sequence[str] | Array) 
     texts = take(texts, kept)
     answers = model.predict_columns(texts, per_model=True)
     abstained = answers.choices == ABSTAINED
-    members = {
-        name: Outcome.of(truth, probabilities, abstained)
-        for name, probabilities in answers.members.items()
-    }
+    members = {name: Outcome.of(truth, p, abstained) for name, p in answers.members.items()}
     outcome = Outcome(truth, answers.probabilities, answers.choices)
     return Evaluation(model, texts, outcome, members, len(labels) - len(kept))
 

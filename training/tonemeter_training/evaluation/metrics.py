@@ -45,9 +45,7 @@ class Outcome:
 
     @classmethod
     def of(cls, truth: Array, probabilities: Array, abstained: Array) -> "Outcome":
-        return cls(
-            truth, probabilities, np.where(abstained, ABSTAINED, probabilities.argmax(axis=1))
-        )
+        return cls(truth, probabilities, np.where(abstained, ABSTAINED, probabilities.argmax(1)))
 
     @property
     def is_right(self) -> Array:
@@ -126,6 +124,4 @@ def z_test(first: Outcome, second: Outcome) -> float:
 def mcnemar(first: Outcome, second: Outcome) -> float:
     """McNemar's exact p-value, from the rows on which only one of the two is right."""
     disputed = first.is_right[first.is_right != second.is_right]
-    return (
-        float(stats.binomtest(int(disputed.sum()), len(disputed)).pvalue) if len(disputed) else 1.0
-    )
+    return float(stats.binomtest(disputed.sum(), len(disputed)).pvalue) if len(disputed) else 1.0

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle
-from tonemeter.disk import replacing
 from tonemeter.engine import ABSTAINED
 from tonemeter.model import Model
+from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.members import ParallelFitter, repeatable
 from tonemeter_training.evaluation.baselines import predict_baseline
 from tonemeter_training.evaluation.candidates import Baseline, Candidate
@@ -27,6 +25,7 @@ class Trial:
     probabilities: Array
     abstained: Array
     members: dict[str, Array] = field(default_factory=dict)
+    bundle: Bundle | None = None
 
     @classmethod
     def joined(cls, trials: list["Trial"]) -> "Trial":
@@ -34,20 +33,8 @@ class Trial:
             np.vstack([trial.probabilities for trial in trials]),
             np.concatenate([trial.abstained for trial in trials]),
             {name: np.vstack([t.members[name] for t in trials]) for name in trials[0].members},
+            trials[0].bundle,
         )
-
-    def save(self, path: Path) -> None:
-        with replacing(path) as draft:
-            members: Any = {
-                f"member {name}": probabilities for name, probabilities in self.members.items()
-            }
-            np.savez(draft, probabilities=self.probabilities, abstained=self.abstained, **members)
-
-    @classmethod
-    def load(cls, path: Path) -> "Trial":
-        with np.load(path) as stored:
-            members = {name.split()[1]: stored[name] for name in stored if " " in name}
-            return cls(stored["probabilities"], stored["abstained"], members)
 
 
 @dataclass(frozen=True)
@@ -57,24 +44,20 @@ class Fold:
     test: list[str]
 
 
-def run_trials(
-    fold: Fold, candidates: Mapping[str, Candidate], with_bundles: bool
-) -> dict[str, tuple[Trial, Bundle | None]]:
+def run_trials(fold: Fold, candidates: Mapping[str, Candidate], keep: bool) -> dict[str, Trial]:
     """Try some candidates. No test label is in reach, and test texts are only ever predicted."""
-    results: dict[str, tuple[Trial, Bundle | None]] = {}
     with memoizing(), repeatable():
-        for name, candidate in candidates.items():
-            if isinstance(candidate, Baseline):
-                results[name] = _try_baseline(fold, candidate), None
-            else:
-                bundle = clone(candidate).fit(fold.train, fold.labels).compile()
-                results[name] = _try_bundle(fold, bundle), bundle if with_bundles else None
-    return results
+        return {
+            name: _try_baseline(fold, c) if isinstance(c, Baseline) else _try_method(fold, c, keep)
+            for name, c in candidates.items()
+        }
 
 
-def _try_bundle(fold: Fold, bundle: Bundle) -> Trial:
-    answers = Model(bundle, "trial", threads=1).predict_columns(fold.test, per_model=True)
-    return Trial(answers.probabilities, answers.choices == ABSTAINED, answers.members)
+def _try_method(fold: Fold, method: TextClassifier, keep: bool) -> Trial:
+    bundle = clone(method).fit(fold.train, fold.labels).compile()
+    results = Model(bundle, "trial", threads=1).predict_columns(fold.test, per_model=True)
+    abstained = results.choices == ABSTAINED
+    return Trial(results.probabilities, abstained, results.members, bundle if keep else None)
 
 
 def _try_baseline(fold: Fold, baseline: Baseline) -> Trial:

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import Kind, Norm, Weighting
+from tonemeter.bundle.graph import Kind, Norm, Weighting
 from tonemeter.engine import corpus
 from tonemeter_training.features.vocabulary import Matrix, Vocabulary
 
@@ -87,35 +87,22 @@ def select(counts: Matrix, columns: slice) -> Matrix:
     return counts if columns == slice(0, counts.shape[1]) else counts[:, columns]
 
 
-@dataclass(frozen=True)
-class Scaled:
-    """Makes a view of the features themselves."""
-
-    kinds: Kinds
-    columns: slice
-    weighting: Weighting
-    norm: Norm
-    scaling: Scaling
-
-    def __call__(self, counts: Matrix, labels: Array) -> View:
-        scales = as_stored(self.scaling(select(counts, self.columns), labels).astype(np.float32))
-        return View(self.kinds, self.columns, self.weighting, self.norm, scales)
-
-
 def scaled(
     vocabulary: Vocabulary, kinds: Kinds, weighting: Weighting, norm: Norm, scaling: Scaling
-) -> Scaled:
-    return Scaled(kinds, vocabulary.columns(*kinds), weighting, norm, scaling)
+) -> ViewMaker:
+    """Makes a view of the features themselves."""
+    columns = vocabulary.columns(*kinds)
+
+    def make(counts: Matrix, labels: Array) -> View:
+        scales = as_stored(scaling(select(counts, columns), labels).astype(np.float32))
+        return View(kinds, columns, weighting, norm, scales)
+
+    return make
 
 
-@dataclass(frozen=True)
-class Fixed:
+def fixed(view: View) -> ViewMaker:
     """Makes a view that owes nothing to the labels, and so is fitted once."""
-
-    view: View
-
-    def __call__(self, counts: Matrix, labels: Array) -> View:
-        return self.view
+    return lambda counts, labels: view
 
 
 def of_words(

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from scipy import sparse
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import FeatureSettings, Kind
-from tonemeter.bundle.graph import KIND_SHIFT, rows_of
+from tonemeter.bundle import FeatureSettings
+from tonemeter.bundle.graph import KIND_SHIFT, Kind, rows_of
 from tonemeter.engine import corpus
 from tonemeter.errors import DataError
 from tonemeter_training.features.memoize import memoized

@@ -29,11 +29,10 @@ class CombinerClassifier(NgramMethod):
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         if len(set(self.members)) != 2:
             raise DataError(f"The combiner needs two different members, not {self.members}.")
-        held_out = self._fit_members(self.members, texts, counts, labels)
-        probabilities = self.members_.probabilities(held_out.margins)
+        truth, margins = self._fit_members(self.members, texts, counts, labels)
+        probabilities = self.members_.probabilities(margins)
         is_right = {
-            name: self.classes_[probabilities[name].argmax(1)] == held_out.labels
-            for name in probabilities
+            name: self.classes_[probabilities[name].argmax(1)] == truth for name in probabilities
         }
         leader, second = sorted(self.members, key=lambda name: -is_right[name].mean())
         confidence = probabilities[leader].max(axis=1)

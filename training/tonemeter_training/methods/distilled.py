@@ -114,11 +114,7 @@ class DistilledClassifier(TextClassifier):
     def _head(self, inputs: Array, logits: Array, weights: Array) -> learners.Learner:
         """Fit to the teacher's probabilities: each row once for each class, weighed by them."""
         positive, neutral = expit(logits.T)
-        probabilities = [
-            (1 - neutral) * (1 - positive),
-            neutral,
-            (1 - neutral) * positive,
-        ]
+        probabilities = [(1 - neutral) * (1 - positive), neutral, (1 - neutral) * positive]
         probabilities = probabilities if len(self.classes_) == 3 else probabilities[::2]
         rows, classes = (
             np.vstack([inputs] * len(probabilities)),

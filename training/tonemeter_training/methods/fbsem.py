@@ -79,7 +79,7 @@ class FBSEMClassifier(TextClassifier):
             rows = self.views_[name].transform(counts)
             lr = grid_search.tune(self._fitter, lr, grid_search.C_GRID, rows, labels, small)
             mlp = grid_search.tune(self._fitter, mlp, grid_search.MLP_GRID, rows, labels, small)
-        return MemberGroup(views.Fixed(self.views_[name]), {f"{name}_lr": lr, f"{name}_mlp": mlp})
+        return MemberGroup(views.fixed(self.views_[name]), {f"{name}_lr": lr, f"{name}_mlp": mlp})
 
     def _try_svm(
         self, svm: Learner, stacked: Matrix, labels: Array, splits: list[Split]

@@ -59,16 +59,15 @@ class NgramStackClassifier(TextClassifier):
         ]
         if self.english:
             opinions = word_opinions(self.vocabulary_.words)
-            view = views.Fixed(views.of_words(self.vocabulary_, opinions, "log", "l2"))
+            view = views.fixed(views.of_words(self.vocabulary_, opinions, "log", "l2"))
             groups.append(MemberGroup(view, {"lexicon_svm": svm(0.1, self.balanced)}))
         return groups
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
-        self.members_, held_out = CalibratedMembers.fit(
+        self.members_, (truth, margins) = CalibratedMembers.fit(
             self._fitter, self._groups(), texts, counts, labels, self.balanced
         )
-        margins = np.hstack(list(held_out.margins.values()))
-        self.stack_ = calibrate(margins, held_out.labels, self.balanced)
+        self.stack_ = calibrate(np.hstack(list(margins.values())), truth, self.balanced)
 
     def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
         margins = self.members_.margins(counts)

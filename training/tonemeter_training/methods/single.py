@@ -8,7 +8,8 @@ from typing import Literal
 from sklearn.naive_bayes import MultinomialNB
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import FeatureSettings, Kind
+from tonemeter.bundle import FeatureSettings
+from tonemeter.bundle.graph import Kind
 from tonemeter_training.ensemble import learners
 from tonemeter_training.ensemble.calibrated import CalibratedMembers, HeldOut, LoneMember
 from tonemeter_training.ensemble.classifier import TextClassifier
@@ -19,12 +20,7 @@ from tonemeter_training.features.vocabulary import Matrix, Vocabulary
 LearnerName = Literal["lr", "svm", "nb", "maxent"]
 Features = Literal["nb-weighted", "tfidf", "presence"]
 
-_OWN_FEATURES: dict[LearnerName, Features] = {
-    "lr": "nb-weighted",
-    "svm": "nb-weighted",
-    "nb": "presence",
-    "maxent": "presence",
-}
+_OWN_FEATURES: dict[LearnerName, Features] = {"nb": "presence", "maxent": "presence"}
 _OWN_C = {"lr": 2.0, "svm": 0.4, "maxent": 0.3}
 
 
@@ -56,7 +52,7 @@ class NgramMethod(TextClassifier):
     ) -> HeldOut:
         groups: dict[Features, MemberGroup] = {}
         for name in names:
-            features = self.features or _OWN_FEATURES[name]
+            features = self.features or _OWN_FEATURES.get(name, "nb-weighted")
             group = groups.setdefault(features, MemberGroup(self._view(features), {}))
             group.learners[name] = self._learner(name)
         self.members_, held_out = CalibratedMembers.fit(

@@ -33,14 +33,10 @@ class _Page:
 
     title: str
     method: str
-    advice: str | None
     rows: list[_Row]
     subject: str
-    labels: Sequence[str]
-    texts: list[str]
-    outcome: Outcome
-    model: Model | None
     frequencies: Frequencies | None
+    advice: str | None = None
 
 
 def write_evaluation(evaluation: Evaluation, data: str, path: Path) -> None:
@@ -54,19 +50,8 @@ def write_evaluation(evaluation: Evaluation, data: str, path: Path) -> None:
     if model.card.method.startswith("frequency"):
         estimator = METHODS[model.card.method](**model.card.recipe.get("settings", {}))
         counted = frequencies(estimator, texts, np.array(model.labels)[outcome.truth])
-    page = _Page(
-        title=f"{model.name} on {data}",
-        method=method,
-        advice=None,
-        rows=rows,
-        subject=model.name,
-        labels=model.labels,
-        texts=texts,
-        outcome=outcome,
-        model=model,
-        frequencies=counted,
-    )
-    _write(page, path)
+    page = _Page(f"{model.name} on {data}", method, rows, model.name, counted)
+    _write(page, model.labels, texts, outcome, model, path)
 
 
 def write_comparison(comparison: Comparison, data: str, path: Path) -> None:
@@ -77,32 +62,31 @@ def write_comparison(comparison: Comparison, data: str, path: Path) -> None:
     counting = [c for c in comparison.candidates.values() if isinstance(c, FrequencyClassifier)]
     counted = frequencies(clone(counting[0]), fold.train, fold.labels) if counting else None
     page = _Page(
-        title=f"Which method suits {data}?",
-        method=method,
-        advice=comparison.advice(),
-        rows=rows,
-        subject=best.name,
-        labels=comparison.labels,
-        texts=comparison.texts,
-        outcome=best.outcome,
-        model=best.model,
-        frequencies=counted,
+        f"Which method suits {data}?", method, rows, best.name, counted, comparison.advice()
     )
-    _write(page, path)
+    _write(page, comparison.labels, comparison.texts, best.outcome, best.model, path)
 
 
-def _write(page: _Page, path: Path) -> None:
+def _write(
+    page: _Page,
+    labels: Sequence[str],
+    texts: list[str],
+    outcome: Outcome,
+    model: Model | None,
+    path: Path,
+) -> None:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     pages.filters["percent"] = lambda share: "–" if share is None else f"{100 * share:.1f}"
     pages.filters["thousands"] = "{:,.0f}".format
     html = pages.get_template("page.html").render(
         page=page,
+        labels=labels,
         version=__version__,
-        scores=page.outcome.scores(),
-        curves=charts.curves(page.outcome, page.labels),
-        words=evidence.telling_words(page.model, page.texts) if page.model else None,
-        mistakes=evidence.confident_mistakes(page.outcome, page.texts, page.labels),
+        scores=outcome.scores(),
+        curves=charts.curves(outcome, labels),
+        words=evidence.telling_words(model, texts) if model else None,
+        mistakes=evidence.confident_mistakes(outcome, texts, labels),
     )
     with replacing(path) as draft:
         draft.write_text(html, "utf-8", "replace")

@@ -44,10 +44,8 @@ def curves(outcome: Outcome, labels: Sequence[str]) -> list[Chart]:
     reliability.plot(*outcome.reliability()[:2], marker="o", color="#1d4ed8")
     if not outcome.has_curves:
         return [finish("Reliability", reliability)]
-    roc, precision = (
-        blank("False positive rate", "True positive rate"),
-        blank("Recall", "Precision"),
-    )
+    roc = blank("False positive rate", "True positive rate")
+    precision = blank("Recall", "Precision")
     roc.plot([0, 1], [0, 1], **GUIDE)
     precision.set_ylim(0, 1.03)
     for place in outcome.judged:

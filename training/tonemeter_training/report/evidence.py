@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -40,12 +41,8 @@ def telling_words(model: Model, texts: Sequence[str]) -> dict[str, list[TellingW
     )
 
     def heaviest(words: list[str], sign: int) -> list[TellingWord]:
-        found = (
-            TellingWord(w, float(np.mean(weights[w])), len(weights[w])) for w in words[:WORDS_SHOWN]
-        )
-        return sorted(
-            (word for word in found if word.weight * sign > 0), key=lambda w: -abs(w.weight)
-        )
+        found = (TellingWord(w, fmean(weights[w]), len(weights[w])) for w in words[:WORDS_SHOWN])
+        return sorted((w for w in found if w.weight * sign > 0), key=lambda w: -abs(w.weight))
 
     return {"negative": heaviest(order, -1), "positive": heaviest(order[::-1], 1)}
 

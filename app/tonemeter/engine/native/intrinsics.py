@@ -1,16 +1,16 @@
 """What processors can do and numba does not offer. LLVM picks each machine's instructions."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.core.imputils import lower_builtin
-from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from tonemeter.arrays import Array
+from tonemeter.engine.native.jit import INLINE
 
 CACHE_LINE = 16  # in 32-bit values
 RUN = 16  # the bytes that `copy_letters` takes at once
@@ -29,12 +29,6 @@ def aligned_zeros(size: int, dtype: type) -> Array:
     return room[-room.ctypes.data // room.itemsize % CACHE_LINE :][:size]
 
 
-def realigned(array: Array) -> Array:
-    copy = aligned_zeros(len(array), array.dtype.type)
-    copy[:] = array
-    return copy
-
-
 def intrinsic(result: Any, *parameters: Any, python: Any = None) -> Callable[[Any], Any]:
     """Lets kernels call what a function writes with LLVM's builder. An `ARRAY` comes as a pointer.
 
@@ -42,17 +36,6 @@ def intrinsic(result: Any, *parameters: Any, python: Any = None) -> Callable[[An
     """
 
     def define(write: Any) -> Any:
-        function = python or write
-
-        class Typing(AbstractTemplate):
-            key = staticmethod(function)
-
-            def generic(self, given: Any, _: Any) -> Any:
-                wanted = [g if p == ARRAY else p for g, p in zip(given, parameters, strict=True)]
-                fits = all(map(self.context.can_convert, given, wanted))
-                return result(*wanted) if fits else None
-
-        @lower_builtin(function, *parameters)
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             values = [
                 context.make_array(kind)(context, builder, value).data if p == ARRAY else value
@@ -60,8 +43,19 @@ def intrinsic(result: Any, *parameters: Any, python: Any = None) -> Callable[[An
             ]
             return write(builder, *values) or context.get_dummy_value()
 
-        infer_global(function, types.Function(Typing))
-        return function
+        @extending.intrinsic
+        @functools.wraps(write)
+        def native(context: Any, *given: Any) -> Any:
+            wanted = [g if p == ARRAY else p for g, p in zip(given, parameters, strict=True)]
+            return (
+                (result(*wanted), lower) if all(map(context.can_convert, given, wanted)) else None
+            )
+
+        if python:
+            extending.overload(python, INLINE, strict=False)(
+                lambda *_: lambda *given: native(*given)
+            )
+        return python or native
 
     return define
 

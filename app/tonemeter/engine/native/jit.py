@@ -7,39 +7,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import compiler, compiler_machinery, lowering, typed_passes
 from numba.extending import register_jitable
 
 from tonemeter.engine.native.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-
-class _Compact(lowering.Lower):
-    """Asks LLVM not to unroll loops. Ours are short, and each remainder is a branch to guess."""
-
-    def pre_lower(self) -> None:
-        super().pre_lower()
-        self.function.attributes.add("optsize")
-
-
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _CompactLowering(typed_passes.NativeLowering):
-    _name, lowering_class = "tonemeter_lowering", _Compact
-
-
-class _Pipeline(compiler.CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        usual = typed_passes.NativeLowering
-        manager.passes = [(_CompactLowering if p is usual else p, n) for p, n in manager.passes]
-        manager.finalize()
-        return [manager]
-
-
-_OPTIONS = {"error_model": "numpy", "pipeline_class": _Pipeline}
+_OPTIONS = {"error_model": "numpy"}
 # Counting references to arrays would cost more than the work, so subroutines may not allocate.
 _SUBROUTINE = {**_OPTIONS, "_nrt": False, "no_cfunc_wrapper": True}
+INLINE = {**_SUBROUTINE, "forceinline": True}
 
 
 def kernel(function: F) -> F:
@@ -77,4 +54,4 @@ def subroutine(function: F) -> F:
 
 def inline(function: F) -> F:
     """A subroutine that is too small, or too hot, to be worth a call."""
-    return cast(F, register_jitable(**_SUBROUTINE, forceinline=True)(function))
+    return cast(F, register_jitable(**INLINE)(function))

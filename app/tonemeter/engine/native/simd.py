@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import models, register_model
+from numba.extending import models, overload, register_model
 
 from tonemeter.engine.native.intrinsics import ARRAY, INDEX, fetch, intrinsic, put, spread
-from tonemeter.engine.native.jit import inline
+from tonemeter.engine.native.jit import INLINE, inline
 
 LANES = 8
 
@@ -60,12 +60,22 @@ def lane(builder: Any, lanes: Any, number: Any) -> Any:
     return builder.extract_element(lanes, number)
 
 
+@intrinsic(_lanes, types.float32)
+def _spread(builder: Any, number: Any) -> Any:
+    return spread(builder, number, LANES)
+
+
 def _define(function: Any, write: Any) -> None:
     """An operation on some lanes, and either others or one number for them all."""
-    intrinsic(_lanes, _lanes, _lanes, python=function)(write)
-    intrinsic(_lanes, _lanes, types.float32, python=function)(
-        lambda builder, lanes, number: write(builder, lanes, spread(builder, number, LANES))
-    )
+    native = intrinsic(_lanes, _lanes, _lanes)(lambda builder, a, b: write(builder, a, b))
+
+    @overload(function, INLINE, strict=False)
+    def choose(left: Any, right: Any) -> Any:
+        if left != _lanes:
+            return None
+        if right == _lanes:
+            return lambda left, right: native(left, right)
+        return lambda left, right: native(left, _spread(right))
 
 
 def at_least(lanes: Any, floors: Any) -> Any:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import FeatureSettings, Kind
-from tonemeter.bundle.graph import KIND_SHIFT
+from tonemeter.bundle import FeatureSettings
+from tonemeter.bundle.graph import KIND_SHIFT, Kind
 from tonemeter.engine.hash_table import MISSING, find, home, index_keys
 from tonemeter.engine.hashing import SEED, key_of, word_key
 from tonemeter.engine.native.intrinsics import prefetch

@@ -18,13 +18,7 @@ _SCALES: list[dict[str, Label]] = [
     dict(zip(values.split(), LABELS if values.count(" ") == 2 else TWO_LABELS, strict=True))
     for values in ("0 1", "false true", "-1 1", "-1 0 1", "0 4", "0 2 4")
 ]
-_STARS: dict[str, Label] = {
-    "1": "negative",
-    "2": "negative",
-    "3": "neutral",
-    "4": "positive",
-    "5": "positive",
-}
+_STARS: dict[str, Label] = {str(stars): LABELS[(stars > 2) + (stars > 3)] for stars in range(1, 6)}
 _BLANKS = {"", "nan", "n/a", "#n/a", "na", "null"}
 _NUMBER = re.compile(r"([+-]?\d+(?:[.,]\d*)?(?:e[+-]?\d+)?)(?: stars?)?")
 _INVERTING = re.compile(
@@ -36,12 +30,8 @@ _SHOWN = 8
 
 def normalise(value: Any) -> str:
     """A label as it is compared: `" POS."` is `pos`, `1.0` is `1`, and a missing one is empty."""
-    text = (
-        unicodedata.normalize("NFKC", str("" if value is None else value))
-        .strip()
-        .lower()
-        .replace("−", "-")
-    )
+    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
+    text = text.strip().lower().replace("−", "-")
     text = text.removeprefix("__label__").removesuffix(".")
     if number := _NUMBER.fullmatch(text):
         return f"{float(number[1].replace(',', '.')) + 0:.15g}"

@@ -6,10 +6,7 @@ from typing import Any
 
 from tonemeter.errors import DataError
 from tonemeter.files.cells import Numbered, typed_table
-from tonemeter.files.detection.columns import (
-    TEXT_NAMES,
-    simplified,
-)
+from tonemeter.files.detection.columns import TEXT_NAMES, simplified
 from tonemeter.files.formats.text import TextFile
 from tonemeter.files.table import Table
 

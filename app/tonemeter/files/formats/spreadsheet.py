@@ -18,20 +18,14 @@ def read_spreadsheet(path: Path, options: ReadOptions) -> Table:
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-            read = {
-                n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-                for n in book.sheet_names
+            found = {
+                n: book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names
             }
+            read = {name: sheet.to_python(skip_empty_area=False) for name, sheet in found.items()}
     except CalamineError as error:
         raise DataError(f"It is not a spreadsheet that can be read: {error}.") from None
     sheets = {name: rows for name, rows in read.items() if any(map(filled, rows))}
-    known = [
-        n
-        for n, rows in sheets.items()
-        if any(is_known_header(r, options) for r in rows[:TITLE_ROWS])
-    ]
+    known = [n for n in sheets if any(is_known_header(r, options) for r in sheets[n][:TITLE_ROWS])]
     likely = known or list(sheets)
     if len(likely) != 1:
         listed = f"Its sheets {', '.join(likely)} could each be the table. Save one on its own."

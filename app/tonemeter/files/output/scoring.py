@@ -22,7 +22,6 @@ from tonemeter.files.output.writers import WRITERS
 from tonemeter.files.parts import join
 from tonemeter.files.reader import open_table
 from tonemeter.files.table import Chunk, Table
-from tonemeter.model import Model
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -36,10 +35,6 @@ class Scorer:
 
     score: Callable[[pa.Array], Results]
     width: int
-
-    @classmethod
-    def local(cls, model: Model, cores: int) -> "Scorer":
-        return cls(model.predict_columns, cores)
 
 
 @dataclass(frozen=True)
@@ -75,13 +70,11 @@ def score_files(
     """Write every row and column of the sources, with the answers after them."""
     check_output(sources, output)
     with ExitStack() as stack:
-        tables = [stack.enter_context(open_table(source, options)) for source in sources]
-        table = join(
-            {
-                f"{source} (input {at + 1})": t
-                for at, (source, t) in enumerate(zip(sources, tables, strict=True))
-            }
-        )
+        tables = {
+            f"{source} (input {number})": stack.enter_context(open_table(source, options))
+            for number, source in enumerate(sources, 1)
+        }
+        table = join(tables)
         text_column, batches = _texts_and_batches(table, options)
         added = _added_fields(table.schema.names, scorer.score(pa.array([], pa.string())))
         schema = pa.schema([*table.schema, *added], table.schema.metadata)

@@ -27,16 +27,16 @@ def answer_one(request: PredictRequest, served: Served) -> Answer:
     model, renderer = served
     if error := _error_of(request.text):
         raise error
-    if details := request.details:
-        prediction = model.predict(request.text, **details)
+    if request.is_detailed:
+        prediction = model.predict(request.text, **request.details)
         return Answer([_encode_in_slices(prediction)], model.name, {prediction.sentiment: 1})
-    results = model.runner.one(request.text)
-    return Answer([renderer.one(results)], model.name, results.count_sentiments())
+    result, sentiment = renderer.one(request.text)
+    return Answer([result], model.name, {sentiment: 1})
 
 
 def answer_batch(request: BatchRequest, served: Served) -> Answer:
-    (model, renderer), items, details = served, request.texts, request.details
-    if details and sum(len(_text(item) or "") for item in items) > MAX_TEXT_CHARACTERS:
+    (model, renderer), items = served, request.texts
+    if request.is_detailed and sum(len(_text(item) or "") for item in items) > MAX_TEXT_CHARACTERS:
         raise TextTooLongError(
             f"texts: to explain or split, send at most {MAX_TEXT_CHARACTERS:,} characters in all."
         )
@@ -49,8 +49,8 @@ def answer_batch(request: BatchRequest, served: Served) -> Answer:
         errors = list(map(_error_of, texts))
         if has_errors := any(errors):
             texts = [text for text, error in zip(texts, errors, strict=True) if not error]
-        if details:
-            predictions = model.predict_batch(texts, per_model=request.per_model, **details)
+        if request.is_detailed:
+            predictions = model.predict_batch(texts, per_model=request.per_model, **request.details)
             sentiments.update(prediction.sentiment for prediction in predictions)
             parts += _in_place(some, errors, map(_encode_unnamed, predictions))
             continue

@@ -75,15 +75,12 @@ class RequireKey:
     key: bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        allowed = scope["type"] != "http" or self._allows(scope)
-        await (self.app if allowed else _refusal())(scope, receive, send)
+        if scope["type"] == "http" and not self._allows(scope):
+            raise UnauthorizedError("Authorization: send `Bearer` and the service's key.")
+        await self.app(scope, receive, send)
 
     def _allows(self, scope: Scope) -> bool:
         scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
         has_key = hmac.compare_digest(given.strip().encode("latin-1"), self.key)
         is_open = scope["path"] in _OPEN_PATHS or scope["path"].startswith(_OPEN_FOLDERS)
         return is_open or (has_key and scheme.lower() == "bearer")
-
-
-def _refusal() -> ASGIApp:
-    return response_for(UnauthorizedError("Authorization: send `Bearer` and the service's key."))

@@ -1,12 +1,13 @@
 """Request bodies: their shapes, and reading them with bounded work."""
 
 import re
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError
 
 from tonemeter import errors
 from tonemeter.limits import MAX_BATCH_TEXTS, MAX_TEXT_CHARACTERS
+from tonemeter.prediction import Details
 
 _MOST_VALUES = 3 * MAX_BATCH_TEXTS + 16  # an item, its id and its text; and the other fields
 _LONGEST_NAME = 40
@@ -24,10 +25,12 @@ class Options(_Strict):
     sentences: bool = Field(False, description="Add `sentences` and `mixed`.")
 
     @property
-    def details(self) -> dict[str, Any]:
-        """What is asked for beyond a plain answer, as `Model.predict` takes it."""
-        asked = {"explain": self.explain, "sentences": self.sentences}
-        return asked if self.explain or self.sentences else {}
+    def is_detailed(self) -> bool:
+        return self.explain or self.sentences
+
+    @property
+    def details(self) -> Details:
+        return {"explain": self.explain, "sentences": self.sentences}
 
 
 class PredictRequest(Options):

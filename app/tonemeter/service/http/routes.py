@@ -19,6 +19,7 @@ from tonemeter.service.http.scoring_route import ScoringRoute
 from tonemeter.service.state import Service
 
 STATIC = Path(__file__).parents[1] / "web"
+_NO_KEY = errors.UnauthorizedError
 _PAGE_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
 
 
@@ -37,9 +38,8 @@ class Health(msgspec.Struct):
 SHAPES = (Prediction, Failure, BatchAnswer, ModelList, ModelSummary, ModelCard, Health, Problem)
 
 
-async def _service(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
+async def _service(request: Request) -> Any:
+    return request.app.state.service
 
 
 Running = Annotated[Service, Depends(_service)]
@@ -49,7 +49,7 @@ def _gives(shape: type, *faults: type[errors.TonemeterError]) -> dict[str, Any]:
     schema = {"$ref": f"#/components/schemas/{shape.__name__}"}
     success = {"description": "Success", "content": {"application/json": {"schema": schema}}}
     options: dict[str, Any] = {"responses": {200: success, **documented(*faults)}}
-    if errors.UnauthorizedError in faults:
+    if _NO_KEY in faults:
         options["openapi_extra"] = {"security": [{}, {"key": []}]}
     return options | {"response_model": None}
 
@@ -79,26 +79,24 @@ def predict_batch(request: BatchRequest, service: Running) -> Answer:
     return answer_batch(request, service.registry.get(request.model))
 
 
-@others.get("/models", tags=["Models"], **_gives(ModelList, errors.UnauthorizedError))
+@others.get("/models", tags=["Models"], **_gives(ModelList, _NO_KEY))
 async def list_models(service: Running) -> Response:
     """The models being served, and any bundle that failed to load."""
     snapshot = service.registry.snapshot
-    models = [summarise(name, served.model) for name, served in snapshot.served.items()]
+    models = [summarise(name, served.model.bundle) for name, served in snapshot.served.items()]
     return _json(ModelList.of(service.registry.default, models, snapshot.faults))
 
 
 @others.get(
     "/models/{name}",
     tags=["Models"],
-    **_gives(
-        ModelCard, errors.UnauthorizedError, errors.ModelNotFoundError, errors.InvalidRequestError
-    ),
+    **_gives(ModelCard, _NO_KEY, errors.ModelNotFoundError, errors.InvalidRequestError),
 )
 async def model_card(
     name: Annotated[str, PathParameter(examples=["general"])], service: Running
 ) -> Response:
     """A model's recipe, training data and licences, held-out metrics and library versions."""
-    return _json(describe(name, service.registry.get(name).model))
+    return _json(describe(name, service.registry.get(name).model.bundle))
 
 
 @others.get("/health/live", tags=["Operations"], **_gives(Health))
@@ -114,10 +112,7 @@ async def ready() -> Response:
 
 
 @others.get(
-    "/metrics",
-    tags=["Operations"],
-    response_class=PlainTextResponse,
-    responses=documented(errors.UnauthorizedError),
+    "/metrics", tags=["Operations"], response_class=PlainTextResponse, responses=documented(_NO_KEY)
 )
 async def metrics(service: Running) -> Response:
     """Prometheus metrics, summed over all workers."""

@@ -57,7 +57,7 @@ class ScoringRoute(APIRoute):
 
 
 def _is_light(request: Options, size: int) -> bool:
-    if size > LIGHT_DETAILED_BYTES and request.details:
+    if size > LIGHT_DETAILED_BYTES and request.is_detailed:
         return False
     return type(request) is not BatchRequest or len(request.texts) <= LIGHT_TEXTS
 
