@@ -16,6 +16,7 @@ import httpx
 ROOT = Path(__file__).parents[1]
 REVIEWS = ROOT / "examples" / "reviews.csv"
 FIXTURES = ROOT / "tests" / "fixtures" / "format-1"
+SHIPPED = ("general", "lr-svm", "fbsem")
 COMMAND = [sys.executable, "-m", "tonemeter"]
 
 

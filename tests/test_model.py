@@ -69,7 +69,7 @@ def test_abstains_with_equal_probabilities(general):
 
 
 def test_warns_when_few_words_are_known(general):
-    assert general.predict("Это очень плохой hotel").warnings == ["few_known_words"]
+    assert general.predict("qzxv wjkq hotel").warnings == ["few_known_words"]
     assert general.predict("This is a bad hotel").warnings == []
 
 

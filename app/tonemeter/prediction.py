@@ -43,7 +43,7 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 class Prediction(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
-    """The answer for one text. `unknown` means that the model knows none of its words."""
+    """The answer for one text. `unknown` means that the model cannot read it."""
 
     sentiment: Sentiment
     score: Score

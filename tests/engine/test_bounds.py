@@ -8,7 +8,8 @@ WORST_CASES = """
 import sys, tonemeter
 model = tonemeter.load(sys.argv[1])
 units = ["a ", "q", "!?", "ΐ", "ΐΐΐΐ ", "wont ", "^^", "<", "&", "&#", "😀", "很"]
-units += ["zq" * 16 + " ", "but "]
+units += ["zq" * 16 + " ", "but ", "#aA", "#a1 ", "#isit", "ca n't ", ":family_man_woman_girl_boy:"]
+units += ["Hi,", "Regards,\\nA\\n", "\\n>a", "a wrote:", "From:", "aaab", "a.", "\\n--\\nA"]
 texts = [unit * times for unit in units for times in (1, 2, 40, 3000)]
 alone = [model.predict(text, explain=True) for text in texts]
 assert alone == model.predict_batch(texts, explain=True)

@@ -51,7 +51,7 @@ def test_sentiment(general, text, sentiment):
         ("It isn't good", "It is not good"),
         ("Great service", "great service\n"),
         ("the caf\u00e9 was awful", "the cafe\u0301 was awful"),
-        ("Slow &amp; rude<br />Avoid", "Slow & rude Avoid"),
+        ("Slow &amp; rude<br />Avoid", "Slow & rude\nAvoid"),
         ("“Fine” — I guess…", '"Fine" - I guess...'),
         ("sooo good", "soooooooo good"),
         ("He is a Muslim doctor", "She is a Christian doctor"),

@@ -107,6 +107,8 @@ def _score_files(
     print(harmless(f"Wrote {total:,} rows to {output}, adding {', '.join(summary.added)}."))
     for sentiment, count in summary.sentiments.most_common():
         print(f"  {sentiment:8} {count:12,} {count / total:7.1%}")
+    for code, count in summary.warnings.most_common():
+        print(f"{count:,} rows have the warning {code}.")
     if summary.guarded:
         print(
             f"{summary.guarded:,} cells start with =, +, - or @, and were given a leading ' so "

@@ -11,7 +11,7 @@ from tonemeter.arrays import Array
 from tonemeter.bundle import FeatureSettings
 from tonemeter.bundle.graph import Weighting
 from tonemeter.engine.hashing import SEED, mix, word_key
-from tonemeter.engine.native.jit import allocator, kernel
+from tonemeter.engine.native.jit import kernel
 from tonemeter.engine.ngrams.counts import count_features
 from tonemeter.engine.ngrams.features import (
     Featurizer,
@@ -19,16 +19,15 @@ from tonemeter.engine.ngrams.features import (
     extract_char_ngrams,
     look_up,
     make_featurizer,
+    read_tokens,
     workspace_for,
 )
+from tonemeter.engine.ngrams.features import is_english as is_english
 from tonemeter.engine.ngrams.rows import weigh
 from tonemeter.engine.plan import WEIGHTINGS
+from tonemeter.engine.text.listing import Tokens, list_tokens, with_room
 from tonemeter.engine.text.packing import Packed, pack
-from tonemeter.engine.text.tokenizer import tokenize
-from tonemeter.engine.text.unicode import load_unicode_table
-from tonemeter.engine.workspace import new_workspace
 
-_NEWLINE = ord("\n")
 _AS_ROW = (1 << 31) - 1  # enough of a key to tell it from the others in one text
 _NO_KEYS = np.empty(0, np.int64)
 _CHUNK = 5000  # texts at a time, which bounds the memory of work in progress
@@ -38,9 +37,9 @@ def _chunks(texts: Sequence[str]) -> Iterator[Packed]:
     return (pack(texts[start : start + _CHUNK]) for start in range(0, len(texts) or 1, _CHUNK))
 
 
-def tokens(texts: Sequence[str]) -> Iterator[tuple[Array, ...]]:
-    """By chunk: each token's hash; `ends`; a hash of each text; and the spellings, one a line."""
-    return (_list_tokens(*chunk, load_unicode_table()) for chunk in _chunks(texts))
+def tokens(texts: Sequence[str]) -> Iterator[Tokens]:
+    """By chunk."""
+    return map(list_tokens, _chunks(texts))
 
 
 def features(
@@ -67,16 +66,6 @@ def term_frequencies(counts: Array, weighting: Weighting) -> Array:
     return _weigh_counts(counts, WEIGHTINGS[weighting])
 
 
-@allocator
-def _with_room(array: Array, size: int) -> Array:
-    if size <= len(array):
-        return array
-    larger = np.empty(2 * size, array.dtype)
-    for at in range(len(array)):
-        larger[at] = array[at]
-    return larger
-
-
 @kernel
 def _list_features(
     data: bytes, count: int, longest: int, featurizer: Featurizer
@@ -88,8 +77,8 @@ def _list_features(
     for text in range(count):
         extracted = extract(data, at, featurizer, work)
         totals = look_up(featurizer, work, extracted)
-        rows = _with_room(rows, size + totals.features)
-        counts = _with_room(counts, size + totals.features)
+        rows = with_room(rows, size + totals.features)
+        counts = with_room(counts, size + totals.features)
         for feature in work.features[: totals.features]:
             rows[size], counts[size] = feature.row, feature.count
             size += 1
@@ -102,8 +91,8 @@ def _list_ngrams(data: bytes, count: int, longest: int, featurizer: Featurizer) 
     work, keys = workspace_for(featurizer, longest), np.empty(len(data) // 2, np.int64)
     at = size = 0
     for _ in range(count):
-        at, _, ngrams = extract(data, at, featurizer, work)
-        occurrences, keys, first = work.occurrences[:ngrams], _with_room(keys, size + ngrams), 0
+        at, _, ngrams, _ = extract(data, at, featurizer, work)
+        occurrences, keys, first = work.occurrences[:ngrams], with_room(keys, size + ngrams), 0
         for number in range(ngrams):
             occurrences[number].row = occurrences[number].key & _AS_ROW
         for number in range(count_features(work, ngrams, featurizer.salt)):
@@ -115,26 +104,13 @@ def _list_ngrams(data: bytes, count: int, longest: int, featurizer: Featurizer) 
 
 
 @kernel
-def _list_tokens(data: bytes, count: int, longest: int, unicode: Array) -> tuple[Array, ...]:
-    work = new_workspace(longest, 0)
-    hashes, letters = np.empty(len(data) // 4, np.int64), np.empty(len(data), np.uint8)
-    ends, digests = np.zeros(count + 1, np.int64), np.full(count, SEED)
-    at = size = spelled = 0
-    for text in range(count):
-        found, at = tokenize(data, at, unicode, work)
-        hashes = _with_room(hashes, size + found)
-        letters = _with_room(
-            letters, spelled + (work.tokens[found - 1].letters_end + found if found else 0)
-        )
-        for token in work.tokens[:found]:
-            hashes[size], digests[text] = token.hash, mix(digests[text], token.hash)
-            for letter in work.letters[token.letters_start : token.letters_end]:
-                letters[spelled] = letter
-                spelled += 1
-            letters[spelled] = _NEWLINE
-            size, spelled = size + 1, spelled + 1
-        ends[text + 1] = size
-    return hashes[:size], ends, digests, letters[:spelled]
+def fingerprints(hashes: Array, ends: Array) -> Array:
+    """A hash of each text's tokens."""
+    digests = np.full(len(ends) - 1, SEED)
+    for text in range(len(digests)):
+        for at in range(ends[text], ends[text + 1]):
+            digests[text] = mix(digests[text], hashes[at])
+    return digests
 
 
 @kernel
@@ -145,9 +121,9 @@ def _list_char_ngrams(
     keys, ends = np.empty(len(data), np.int64), np.zeros(count + 1, np.int64)
     at = size = 0
     for text in range(count):
-        found, at = tokenize(data, at, featurizer.unicode, work)
+        found, at = read_tokens(data, at, featurizer, work)
         char_ngrams = extract_char_ngrams(featurizer, work, 0, 0) if found else 0
-        keys = _with_room(keys, size + char_ngrams)
+        keys = with_room(keys, size + char_ngrams)
         for piece in range(char_ngrams):
             keys[size + piece] = work.occurrences[piece].key
         size = ends[text + 1] = size + char_ngrams

@@ -6,7 +6,7 @@ bucket full and went on to the next. The rest of a key's hash chooses its bucket
 unknown key in a billion is taken for a known one.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -41,14 +41,14 @@ def find(table: Array, key: int) -> int:
 
 
 @inline
-def _insert(keys: Array, table: Array) -> None:
-    for number in range(len(keys)):
-        at = home(table, keys[number])
+def _insert(keys: Array, numbers: Array, table: Array) -> None:
+    for item in range(len(keys)):
+        at = home(table, keys[item])
         while table[at + _COUNT] == _PLACES:
             table[at + _NUMBERS + _PLACES] = _SPILLED
             at = (at + CACHE_LINE) % len(table)
         place = at + table[at + _COUNT]
-        table[place], table[place + _NUMBERS] = np.int32(keys[number]), number
+        table[place], table[place + _NUMBERS] = np.int32(keys[item]), numbers[item]
         table[at + _COUNT] += 1
 
 
@@ -59,20 +59,19 @@ def _empty(buckets: int) -> Array:
 
 
 @kernel
-def _fill(keys: Array, table: Array) -> None:
-    _insert(keys, table)
+def _fill(keys: Array, numbers: Array, table: Array) -> None:
+    _insert(keys, numbers, table)
 
 
-def index_keys(keys: Array) -> Array:
-    """A table that numbers distinct keys in the order given."""
+def index_keys(keys: Array, numbers: Array | None = None) -> Array:
+    """A table that gives distinct keys their int32 `numbers`, or else numbers them in order."""
     table = _empty(len(keys) // 3 + 1)
-    _fill(keys, table)
+    _fill(keys, np.arange(len(keys), dtype=np.int32) if numbers is None else numbers, table)
     return table
 
 
-def index_constants(hashes: Iterable[int]) -> Array:
+def index_constants(numbers: Mapping[int, int]) -> Array:
     """The same for a few constant words, made without compiling anything."""
-    keys = np.array(list(hashes))
-    table = _empty(1 << (len(keys) // 3).bit_length())
-    _insert(keys, table)
+    table = _empty(1 << (len(numbers) // 3).bit_length())
+    _insert(np.array([*numbers]), np.array([*numbers.values()]), table)
     return table

@@ -18,8 +18,8 @@ from tonemeter.prediction import UNKNOWN, Label, Prediction, Probabilities, Sent
 
 SCORE, CONFIDENCE, CHOICE, WARNED, SUMMARY = range(5)
 ABSTAINED = -1
-WARNINGS = ("few_known_words",)
-FEW_KNOWN_WORDS = 1
+WARNINGS = ("few_known_words", "other_language")
+FEW_KNOWN_WORDS, OTHER_LANGUAGE = 1, 2
 PRECISION = 1e6  # answers are rounded here, so that every interface gives the same digits
 
 WARNING_SETS = [
@@ -77,6 +77,15 @@ class Results:
         size, width = self.layout.size, self.rows.shape[1]
         return {name: self.rows[:, at : at + size] for name, at in self.layout.starts if at < width}
 
+    @property
+    def _warned(self) -> Array:
+        return self.rows[:, self.layout.size + WARNED].astype(np.int8)
+
+    def count_warnings(self) -> dict[str, int]:
+        warned = self._warned
+        counts = {code: np.count_nonzero(warned >> bit & 1) for bit, code in enumerate(WARNINGS)}
+        return {code: int(count) for code, count in counts.items() if count}
+
     def predictions(self) -> list[Prediction]:
         return list(map(self.layout.prediction, self.rows.tolist()))
 
@@ -103,6 +112,7 @@ class Results:
         return {
             "sentiment": pa.array(sentiments).take(self.choices % len(sentiments)),
             **{name: pa.array(self.rows[:, at]) for name, at in numbers.items()},
+            "warnings": pa.array(list(map(" ".join, WARNING_SETS))).take(self._warned),
         }
 
 

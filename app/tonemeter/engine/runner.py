@@ -10,7 +10,7 @@ import numpy as np
 from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle
 from tonemeter.engine.ngrams.explain import weigh_words
-from tonemeter.engine.ngrams.features import make_featurizer
+from tonemeter.engine.ngrams.features import is_english, make_featurizer
 from tonemeter.engine.plan import make_plan
 from tonemeter.engine.results import Layout, Results
 from tonemeter.engine.scoring import score_texts
@@ -28,9 +28,9 @@ def available_cores() -> int:
 
 class Runner:
     def __init__(self, bundle: Bundle, name: str, threads: int | None) -> None:
-        graph = bundle.graph
+        graph, keys = bundle.graph, bundle.arrays["keys"]
         self._threads = threads
-        self._featurizer = make_featurizer(graph.features, bundle.arrays["keys"])
+        self._featurizer = make_featurizer(graph.features, keys, is_english(keys))
         self._plan = make_plan(graph, bundle.arrays)
         self.layout = Layout(name, bundle.version, graph.labels, graph.members)
 
@@ -68,7 +68,7 @@ class Runner:
     def words(self, text: str) -> list[Word]:
         data, _, length = pack_one(text)
         spans, weights = weigh_words(data, length, self._featurizer, self._plan)
-        found = zip(*spans.T.tolist(), weights.tolist(), strict=True)
+        found = zip(*spans.T[:2].tolist(), weights.tolist(), strict=True)
         return [Word(text[start:end], start, end, weight) for start, end, weight in found]
 
     def sentences(self, text: str) -> list[Sentence]:

@@ -9,7 +9,7 @@ from tonemeter.engine.native.jit import hot_kernel, inline
 from tonemeter.engine.ngrams.features import Featurizer, extract, look_up, workspace_for
 from tonemeter.engine.ngrams.rows import add_rows, fetch_first_rows
 from tonemeter.engine.plan import Plan
-from tonemeter.engine.results import FEW_KNOWN_WORDS, write_row
+from tonemeter.engine.results import FEW_KNOWN_WORDS, OTHER_LANGUAGE, write_row
 from tonemeter.engine.workspace import Workspace
 
 _ONE = np.float32(1)
@@ -37,12 +37,18 @@ def _score_each(
     """Each step's fetches from memory arrive during a step of the neighbouring text."""
     extracted = extract(data, 0, featurizer, work)
     for text in range(count):
-        totals = look_up(featurizer, work, extracted)
+        totals, is_foreign = look_up(featurizer, work, extracted), extracted.other_language
         fetch_first_rows(plan, work.features, totals.features)
         extracted = extract(data, extracted.next_text, featurizer, work)
         clear(sums.rows, plan.columns)
         clear(sums.norm_sums, len(plan.blocks))
         add_rows(plan, work.features, totals.features, _ONE, sums)
         run_head(plan, sums)
-        warnings = FEW_KNOWN_WORDS * (2 * totals.known_words < totals.words)
-        write_row(plan, sums.values, totals.known_words > 0, warnings, answers[text])
+        warnings = (
+            OTHER_LANGUAGE
+            if is_foreign
+            else FEW_KNOWN_WORDS * (2 * totals.known_words < totals.words)
+        )
+        write_row(
+            plan, sums.values, totals.known_words > 0 and not is_foreign, warnings, answers[text]
+        )

@@ -1,8 +1,8 @@
 """Room for the work on one text, which the next text uses again.
 
 A `TOKEN` spans `data[start:end]`, and has its normalised spelling in `letters`, in UTF-8.
-`pause` is the strongest punctuation since the token before, and `listed` is its place in `LISTED`,
-or `MISSING`. The two tokens of a contraction (`is` and `not` for `isn't`) share one span.
+`gap` says what lay between it and the token before, and `role` what the rules know of it; see
+`tokenizer/tokens.py`. The two tokens of a contraction (`is` and `not` for `isn't`) share one span.
 
 An `OCCURRENCE` is one occurrence of a feature. A text's first occurrences are its tokens, in order.
 Once it is looked up, `row` is its number in the vocabulary, or `MISSING`.
@@ -30,8 +30,8 @@ TOKEN = np.dtype(
         ("weight", np.float32),
         ("negated", np.bool_),
         ("kind", np.int8),
-        ("pause", np.int8),
-        ("listed", np.int8),
+        ("gap", np.int8),
+        ("role", np.int8),
     ],
     align=True,
 )

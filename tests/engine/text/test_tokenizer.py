@@ -8,6 +8,7 @@ from tonemeter.engine.hashing import hash_spelling
 from tonemeter_training.features.vocabulary import spell, tokenized
 
 PIECES = [*"<>&;:/@#'’.!?()-_ \n\0x3D😀İß", "&lt;", "&#", "http://", "www.", "n't", "can", "\ud83d"]
+PIECES += [":+1:", "#AbCd", "#isit", "Hi", "thanks", "wrote:", "--", "ooo", "<br>", "Regards,"]
 AWKWARD = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join)
 
 
@@ -20,7 +21,16 @@ def tokens(text):
     [
         ("Good, not GREAT.", "good not great"),
         ("isn't won’t dont cannot", "is not will not do not can not"),
-        ("sooooo goooood 1000", "soo good 1000"),
+        ("sooooo goooood 1000", "so good 1000"),
+        ("awwwful grrreat tooo hmmm xxx çoook", "awful great too hmm xx c\u0327ook"),
+        ("was n't, ca n't, wo n't, n't", "was not can not will not not"),
+        (":thumbsdown: a:+1::skin-tone-3: :PINK_HEART:", "👎 a 👍 🩷"),
+        (":nonesuch: 12:100:3 a:b:c", "nonesuch 12 100 3 a b c"),
+        (
+            "#WorstCourierEver #neveragain #DontBuy #top10",
+            "worst courier ever never again do not buy top 10",
+        ),
+        ("#iPhone #therapist #xqzvk C#", "iphone therapist xqzvk c"),
         ("what?! wow!!!! hmm... hm…", "what ? ! wow !! hmm … hm …"),
         (":-))) :D ;) &lt;3 </3 -_-", ":) :d ;) <3 </3 -_-"),
         ("(see this): 12:30 note:Done", "see this 12 30 note done"),

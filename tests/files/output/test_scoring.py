@@ -17,7 +17,6 @@ def score(tmp_path, general):
     def save_and_score(name, content, output):
         if content is not None:
             (tmp_path / name).write_text(content, "utf-8")
-        scorer = Scorer(general.predict_columns, 2)
         summary = score_files(
             [str(tmp_path / name)],
             tmp_path / output,
@@ -47,6 +46,12 @@ def test_rows_columns_and_values_are_kept(score, general):
     assert float(rows[0]["tonemeter_score"]) == general.predict("Great,\nreally").score
     assert rows[1]["sentiment"] == "unknown"
     assert summary.sentiments.total() == 3
+
+
+def test_warnings_are_written_and_counted(score):
+    path, summary = score("in.txt", "Good\nDas ist nicht gut\nqzxv wjkq good", "out.csv")
+    assert [row["warnings"] for row in read_csv(path)] == ["", "other_language", "few_known_words"]
+    assert summary.warnings == {"other_language": 1, "few_known_words": 1}
 
 
 def test_many_lines_stay_in_order(score, general):

@@ -12,6 +12,8 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle, Card
+from tonemeter.bundle.graph import KIND_SHIFT
+from tonemeter.engine import corpus
 from tonemeter.errors import DataError
 from tonemeter.prediction import LABELS, TWO_LABELS
 from tonemeter_training.ensemble.compiler import Compiler
@@ -39,12 +41,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         with repeatable():
             self.vocabulary_ = self._learn_vocabulary(texts)
             counts = self.vocabulary_.count(texts)[0]
-            self.uses_ = texts_holding(counts)
+            # The commonest of each kind come first, so that the rows most read share the cache.
+            keys = self.vocabulary_.keys
+            self.key_order_ = np.lexsort([-texts_holding(counts), keys >> KIND_SHIFT])
             self._fit(texts, counts, labels)
         return self
 
     def predict_proba(self, texts: Iterable[str]) -> Array:
-        """A column for each of `classes_`; equal ones for a text with no known word."""
+        """A column for each of `classes_`; equal ones for a text on which it abstains."""
         return self.predict_members(texts)[0]
 
     def predict(self, texts: Iterable[str]) -> Array:
@@ -54,7 +58,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict_members(self, texts: Iterable[str]) -> tuple[Array, dict[str, Array]]:
         """The ensemble's probabilities, and each member's."""
         check_is_fitted(self)
-        counts, is_known = self.vocabulary_.count(as_list(texts))
+        texts = as_list(texts)
+        counts, is_known = self.vocabulary_.count(texts)
+        if corpus.is_english(self.vocabulary_.keys[self.key_order_]):
+            is_known = is_known & ~np.concatenate([c.other_language for c in corpus.tokens(texts)])
         answer, members = self._predict(counts)
         for probabilities in (answer, *members.values()):
             probabilities[~is_known] = 1 / len(self.classes_)
@@ -66,7 +73,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         labels = LABELS if len(self.classes_) == len(LABELS) else TWO_LABELS
         if tuple(self.classes_) != labels:
             raise DataError(f"A bundle's labels are {labels}, not {self.classes_.tolist()}.")
-        compiler = Compiler(self.vocabulary_, self.uses_, labels)
+        compiler = Compiler(self.vocabulary_, self.key_order_, labels)
         with repeatable():
             return compiler.bundle(self._compile(compiler), card or Card(type(self).__name__))
 

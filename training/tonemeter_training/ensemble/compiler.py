@@ -8,7 +8,7 @@ from sklearn.neural_network import MLPClassifier
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle, Card, Graph
-from tonemeter.bundle.graph import KIND_SHIFT, Block, Layer, Output, Rule
+from tonemeter.bundle.graph import Block, Layer, Output, Rule
 from tonemeter.prediction import Label
 from tonemeter_training.ensemble.learners import Learner, first_layer, softmax_form
 from tonemeter_training.ensemble.members import Member
@@ -34,9 +34,8 @@ class _Draft:
 class Compiler:
     """Collects what a method computes. Each step returns the name of the values that it gives."""
 
-    def __init__(self, vocabulary: Vocabulary, uses: Array, labels: Sequence[Label]) -> None:
-        # The commonest of each kind come first, so that the rows most read share the cache.
-        self._order = np.lexsort([-uses, vocabulary.keys >> KIND_SHIFT])
+    def __init__(self, vocabulary: Vocabulary, order: Array, labels: Sequence[Label]) -> None:
+        self._order = order
         self._vocabulary, self._labels = vocabulary, tuple(labels)
         self._drafts: list[_Draft] = []
         self._layers: list[Layer | Rule] = []

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -29,21 +30,27 @@ def _matrix(values: Array, columns: Array, ends: Array, width: int) -> Matrix:
 @memoized
 def fingerprints(texts: Sequence[str]) -> Array:
     """A number for each text, the same for texts that read the same."""
-    return np.concatenate([chunk[2] for chunk in corpus.tokens(texts)])
+    return np.concatenate(
+        [
+            corpus.fingerprints(chunk.tokens["hash"].copy(), chunk.ends)
+            for chunk in corpus.tokens(texts)
+        ]
+    )
 
 
 def tokenized(texts: Sequence[str]) -> Iterator[list[str]]:
     """Each text's tokens, as they are spelled once normalised."""
-    for _, ends, _, letters in corpus.tokens(texts):
-        tokens = letters.tobytes().decode().split("\n")
-        yield from (tokens[start:end] for start, end in zip(ends, ends[1:].tolist(), strict=False))
+    for chunk in corpus.tokens(texts):
+        spellings = chunk.spellings()
+        yield from (spellings[start:end] for start, end in pairwise(chunk.ends.tolist()))
 
 
 def spell(texts: Sequence[str]) -> dict[int, str]:
     """The spelling of each distinct token, by its hash."""
     spellings: dict[int, str] = {}
     recent = np.zeros(_RECENT_WORDS, np.int64)  # spares most tokens a sort and a decoding
-    for hashes, _, _, letters in corpus.tokens(texts):
+    for tokens, _, letters, _ in corpus.tokens(texts):
+        hashes = tokens["hash"]
         text, ends = letters.tobytes(), np.append(-1, np.flatnonzero(letters == ord("\n")))
         fresh = np.flatnonzero(recent[hashes % _RECENT_WORDS] != hashes)
         distinct, firsts = np.unique(hashes[fresh], return_index=True)

@@ -10,12 +10,19 @@ import numba
 from numba.extending import register_jitable
 
 from tonemeter.engine.native.cache import KernelCache
+from tonemeter.engine.native.linking import SubroutineCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy"}
-# Counting references to arrays would cost more than the work, so subroutines may not allocate.
-_SUBROUTINE = {**_OPTIONS, "_nrt": False, "no_cfunc_wrapper": True}
+# Counting references to arrays would cost more than the work, so subroutines may not allocate,
+# nor return an array to a kernel or an allocator.
+_SUBROUTINE = {
+    **_OPTIONS,
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": SubroutineCompiler,
+}
 INLINE = {**_SUBROUTINE, "forceinline": True}
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from tonemeter.arrays import Array
 from tonemeter.engine.hash_table import MISSING
 from tonemeter.engine.head import Sums, blank_sums, run_head
-from tonemeter.engine.native.jit import inline, kernel, subroutine
+from tonemeter.engine.native.jit import allocator, kernel, subroutine
 from tonemeter.engine.ngrams.counts import fill_slots, slot_of
 from tonemeter.engine.ngrams.features import (
     CHAR_NGRAMS_PER_LETTER,
@@ -15,12 +15,13 @@ from tonemeter.engine.ngrams.features import (
     first_token,
     is_word_known,
     look_up,
+    read_tokens,
     workspace_for,
 )
 from tonemeter.engine.ngrams.rows import add_rows
 from tonemeter.engine.plan import Plan
 from tonemeter.engine.results import rounded
-from tonemeter.engine.text.unicode import starts_character
+from tonemeter.engine.text.listing import code_points
 from tonemeter.engine.workspace import FEATURE, Workspace
 
 _REACH = 2  # a trigram ends at most this many tokens after one that it covers
@@ -35,39 +36,47 @@ def weigh_words(
 ) -> tuple[Array, Array]:
     """For one text: each word's start and end in code points, and its weight."""
     work = workspace_for(featurizer, length)
+    spans, weights = _list_words(data, featurizer, work)
     extracted = extract(data, 0, featurizer, work)
     totals = look_up(featurizer, work, extracted)
     fill_slots(work, totals.occurrences, featurizer.salt)
     whole, rest = blank_sums(plan), blank_sums(plan)
     _add(plan, work.features, totals.features, 1.0, whole)
     score = _score(plan, whole) if totals.known_words else 0.0
+    if extracted.other_language:
+        return spans, weights
 
-    spans, weights = np.empty((extracted.tokens, 2), np.int64), np.empty(extracted.tokens)
     covering, changed = np.empty(_MOST_PER_WORD, np.int64), np.empty((2, _MOST_PER_WORD), FEATURE)
     ends = extracted.tokens, extracted.ngrams, totals.occurrences
     cursors = np.array([0, ends[0], ends[1]])
-    tokens, words, first, byte, point = work.tokens, 0, 0, 0, 0
+    tokens, word, first = work.tokens, 0, 0
     while first < extracted.tokens:
-        is_pair = first + 1 < extracted.tokens and tokens[first + 1].start == tokens[first].start
-        last = first + is_pair
-        known = is_word_known(work, first) + (is_pair and is_word_known(work, last))
+        last, known = first, 0 + is_word_known(work, first)
+        while last + 1 < extracted.tokens and tokens[last + 1].start == tokens[first].start:
+            last += 1
+            known += is_word_known(work, last)
+        while spans[word, 2] != tokens[first].start:
+            word += 1
         count = _find_covering(work.occurrences, ends, first, last, cursors, covering)
         _list_changes(work, totals.occurrences, featurizer.salt, covering[:count], changed)
         _apply_changes(plan, changed, count, whole, rest)
-        weights[words] = rounded(score - (_score(plan, rest) if totals.known_words > known else 0))
-        spans[words, 0] = point + _code_points(data, byte, tokens[first].start)
-        point = spans[words, 0] + _code_points(data, tokens[first].start, tokens[first].end)
-        spans[words, 1], byte = point, tokens[first].end
-        words, first = words + 1, last + 1
-    return spans[:words], weights[:words]
+        weights[word] = rounded(score - (_score(plan, rest) if totals.known_words > known else 0))
+        first = last + 1
+    return spans, weights
 
 
-@inline
-def _code_points(data: bytes, start: int, end: int) -> int:
-    count = 0
-    for at in range(start, end):
-        count += starts_character(data[at])
-    return count
+@allocator
+def _list_words(data: bytes, featurizer: Featurizer, work: Workspace) -> tuple[Array, Array]:
+    """All words, of the message or not: their spans and first bytes, and weights of zero."""
+    count, words = read_tokens(data, 0, featurizer, work)[0], 0
+    spans, byte, point = np.empty((count, 3), np.int64), 0, 0
+    for token in work.tokens[:count]:
+        if token.start >= byte:
+            start = point + code_points(data, byte, token.start)
+            point, byte = start + code_points(data, token.start, token.end), token.end
+            spans[words, 0], spans[words, 1], spans[words, 2] = start, point, token.start
+            words += 1
+    return spans[:words], np.zeros(words)
 
 
 @subroutine

@@ -10,15 +10,18 @@ import numpy as np
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import FeatureSettings
-from tonemeter.bundle.graph import KIND_SHIFT, Kind
+from tonemeter.bundle.graph import KIND_SHIFT, Kind, rows_of
 from tonemeter.engine.hash_table import MISSING, find, home, index_keys
 from tonemeter.engine.hashing import SEED, key_of, word_key
 from tonemeter.engine.native.intrinsics import prefetch
 from tonemeter.engine.native.jit import allocator, inline, subroutine
 from tonemeter.engine.ngrams.counts import count_features, new_salt
-from tonemeter.engine.text import tokenizer
+from tonemeter.engine.text.email import read_message
+from tonemeter.engine.text.language import is_other_language, knows_only_english
+from tonemeter.engine.text.lexicon import load_lexicon
 from tonemeter.engine.text.scopes import emphasise, mark_scopes
 from tonemeter.engine.text.tokenizer import tokenize
+from tonemeter.engine.text.tokenizer.tokens import PUNCTUATION, SENTENCE, WORD, Scanner
 from tonemeter.engine.text.unicode import load_unicode_table, starts_character
 from tonemeter.engine.workspace import Workspace, new_workspace
 
@@ -34,18 +37,26 @@ class Featurizer(NamedTuple):
     """A `FeatureSettings` and a vocabulary, as kernels take them."""
 
     unicode: Array
+    lexicon: Array
     buckets: Array
     order: int
     negation: bool
     contrast: bool
     char_ngrams: bool
     emphasis: bool
+    english: bool
     salt: int
 
 
-def make_featurizer(settings: FeatureSettings, keys: Array) -> Featurizer:
+def make_featurizer(settings: FeatureSettings, keys: Array, english: bool = False) -> Featurizer:
     switches = settings.negation, settings.contrast, settings.char_ngrams, settings.emphasis
-    return Featurizer(load_unicode_table(), index_keys(keys), settings.order, *switches, new_salt())
+    tables = load_unicode_table(), load_lexicon(), index_keys(keys)
+    return Featurizer(*tables, settings.order, *switches, english, new_salt())
+
+
+def is_english(keys: Array) -> bool:
+    """Whether a vocabulary, with the commonest of each kind first, knows only English."""
+    return knows_only_english(keys[rows_of(keys, _WORD, _WORD)] ^ word_key(_WORD, 0))
 
 
 class Extracted(NamedTuple):
@@ -54,6 +65,7 @@ class Extracted(NamedTuple):
     next_text: int
     tokens: int
     ngrams: int
+    other_language: bool
 
 
 class Totals(NamedTuple):
@@ -73,12 +85,25 @@ def workspace_for(featurizer: Featurizer, length: int) -> Workspace:
 
 
 @inline
+def _scanner(data: bytes, featurizer: Featurizer, work: Workspace) -> Scanner:
+    return Scanner(data, featurizer.unicode, featurizer.lexicon, work.tokens, work.letters)
+
+
+@subroutine
+def read_tokens(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> tuple[int, int]:
+    """All of a text's tokens, of its message or not. Returns their count and the next start."""
+    return tokenize(_scanner(data, featurizer, work), at)[:2]
+
+
+@inline
 def extract(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> Extracted:
     """The first step: list a text's tokens and n-grams. The last text's features stay."""
-    count, next_text = tokenize(data, at, featurizer.unicode, work)
+    scanner = _scanner(data, featurizer, work)
+    count, next_text = read_message(scanner, at)
+    other_language = featurizer.english and is_other_language(scanner, count)
     tokens, total = work.tokens, count
     if featurizer.negation or featurizer.contrast:
-        mark_scopes(tokens, count, featurizer.negation, featurizer.contrast)
+        mark_scopes(tokens, work.letters, count, featurizer.negation, featurizer.contrast)
     if featurizer.emphasis:
         emphasise(tokens, count)
     for last in range(count):
@@ -89,22 +114,22 @@ def extract(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> Ex
             before = tokens[np.uint64(last - 1)]
             key = key_of(_BIGRAM, before.hash, token.hash)
             _note(featurizer, work.occurrences[np.uint64(total)], key, token.weight, last)
-            total += token.pause != tokenizer.SENTENCE
+            total += not token.gap & SENTENCE
             if featurizer.order > 2 and last > 1:
                 key = key_of(_TRIGRAM, tokens[np.uint64(last - 2)].hash, key)
                 _note(featurizer, work.occurrences[np.uint64(total)], key, token.weight, last)
-                total += max(token.pause, before.pause) != tokenizer.SENTENCE
-    return Extracted(next_text, count, total)
+                total += not (token.gap | before.gap) & SENTENCE
+    return Extracted(next_text, count, total, other_language)
 
 
 @inline
 def look_up(featurizer: Featurizer, work: Workspace, extracted: Extracted) -> Totals:
     """The second step: look the occurrences up, and count those that are known."""
-    _, count, ngrams = extracted
+    _, count, ngrams, _ = extracted
     _find_rows(featurizer, work.occurrences[:ngrams])
     words, known_words = 0, 0
     for number in range(count):
-        words += work.tokens[number].kind != tokenizer.PUNCTUATION
+        words += work.tokens[number].kind != PUNCTUATION
         known_words += is_word_known(work, number)
     occurrences = ngrams
     for number in range(count if featurizer.char_ngrams and known_words < words else 0):
@@ -118,14 +143,14 @@ def look_up(featurizer: Featurizer, work: Workspace, extracted: Extracted) -> To
 @inline
 def is_word_known(work: Workspace, number: int) -> bool:
     row, kind = work.occurrences[number].row, work.tokens[number].kind
-    return bool((row != MISSING) & (kind != tokenizer.PUNCTUATION))
+    return bool((row != MISSING) & (kind != PUNCTUATION))
 
 
 @subroutine
 def extract_char_ngrams(featurizer: Featurizer, work: Workspace, number: int, total: int) -> int:
     """List the character n-grams of a word with a space at each edge. Returns the new total."""
     token, letters, length = work.tokens[number], work.letters, 0
-    if token.kind != tokenizer.WORD:
+    if token.kind != WORD:
         return total
     for at in range(token.letters_start, token.letters_end):
         length += starts_character(letters[at])

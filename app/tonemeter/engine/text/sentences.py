@@ -1,42 +1,45 @@
-"""Where a text's sentences are."""
+"""Where a text's sentences are: they end where the tokeniser says."""
 
 import re
 from collections.abc import Iterator
 
-import sentencex
+import numpy as np
 
-# The splitter is given this many characters at a time, which bounds its time on any text.
-WINDOW = 2000
+from tonemeter.arrays import Array
+from tonemeter.engine.native.jit import kernel
+from tonemeter.engine.text.listing import list_tokens
+from tonemeter.engine.text.packing import pack_one
+from tonemeter.engine.text.tokenizer.tokens import SENTENCE
 
-_BREAK = re.compile(r"\n\s*\n|<br ?/?>|</p>|\n(?=[^a-z])")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_BREAK = r"[\n\r\x85\u2028\u2029]|</?(?:br|p|div|li)\b[^<>]{0,256}>"
+_LINE_END = re.compile(_BREAK, re.IGNORECASE)
+_FULL_STOP = re.compile(r"(?:.*?[.。｡।](?!\w))?\S*")
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each sentence, without the white space around it."""
-    text = _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text)
-    start = 0
-    for gap in _BREAK.finditer(text):
-        yield from _split(text, start, gap.start())
-        start = gap.end()
-    yield from _split(text, start, len(text))
+    """The start and end of each sentence of the writer's own message.
+
+    Between two sentences' tokens, the first has all up to its full stop or the end of its line.
+    """
+    spans, taken = _between_pauses(list_tokens(pack_one(text)).tokens).tolist(), 0
+    for number, (start, end, counts) in enumerate(spans, 1):
+        opening = _LINE_END.split(text[taken:start])[-1].lstrip()
+        gap = text[end : spans[number][0] if number < len(spans) else None]
+        closing, *other_lines = _LINE_END.split(gap, 1)
+        if number < len(spans) and not other_lines and (stop := _FULL_STOP.match(gap)):
+            closing = stop[0]
+        taken = end + len(closing.rstrip())
+        if counts:
+            yield start - len(opening), taken
 
 
-def _split(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    for end in _ends(text, start, stop):
-        sentence = text[start:end]
-        if stripped := sentence.lstrip():
-            yield end - len(stripped), start + len(sentence.rstrip())
-        start = end
-
-
-def _ends(text: str, at: int, stop: int) -> Iterator[int]:
-    while at < stop:
-        window = text[at : min(at + WINDOW, stop)]
-        found = sentencex.get_sentence_boundaries("en", window)
-        ends = [at + sentence["end_index"] for sentence in found[:-1]]
-        yield from ends
-        if at + WINDOW >= stop:
-            break
-        at = max([at + WINDOW // 2, *ends])  # the last sentence may go on: read it again
-    yield stop
+@kernel
+def _between_pauses(tokens: Array) -> Array:
+    """For each sentence: where its tokens start and end, and whether any has weight."""
+    spans, count = np.zeros((len(tokens), 3), np.int64), 0
+    for token in tokens:
+        if token.gap & SENTENCE or not count:
+            spans[count, 0], count = token.start, count + 1
+        spans[count - 1, 1] = token.end
+        spans[count - 1, 2] |= token.weight > 0
+    return spans[:count]

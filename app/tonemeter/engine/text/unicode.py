@@ -27,8 +27,7 @@ LETTER, DIGIT, JOINER, IDEOGRAPH, PICTOGRAPH, SYMBOL, SPACE, END = range(
 
 _LAST_IDEOGRAPH = 0x3FFFF
 _ENTITIES = name2codepoint | {"apos": ord("'")}
-_ENTITY_INDEX = index_constants(map(hash_characters, _ENTITIES))
-_ENTITY_POINTS = np.array(list(_ENTITIES.values()))
+_ENTITY_INDEX = index_constants({hash_characters(name): point for name, point in _ENTITIES.items()})
 _LONGEST_ENTITY = 10
 _AMPERSAND, _SEMICOLON, _HASH, _ZERO, _NINE, _A, _F, _X = b"&;#09afx"
 _LOWER_CASE = 0x20
@@ -114,11 +113,7 @@ def _entity(data: bytes, at: int) -> tuple[int, int]:
             return _AMPERSAND, at + 1
         name = mix(name, data[end])
         end += 1
-    if data[at + 1] == _HASH:
-        point = _number(data, at + 2, end)
-    else:
-        number = find(_ENTITY_INDEX, name)
-        point = MISSING if number == MISSING else _ENTITY_POINTS[number]
+    point = _number(data, at + 2, end) if data[at + 1] == _HASH else find(_ENTITY_INDEX, name)
     return (point, end + 1) if point > 0 else (_AMPERSAND, at + 1)
 
 

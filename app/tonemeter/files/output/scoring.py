@@ -43,6 +43,7 @@ class Summary:
     text_column: str
     added: list[str]
     sentiments: Counter[str]
+    warnings: Counter[str]
     guarded: int
 
 
@@ -84,7 +85,7 @@ def score_files(
         bar = stack.enter_context(
             tqdm(total=table.size, unit=" rows", leave=False, disable=not progress)
         )
-        sentiments: Counter[str] = Counter()
+        sentiments, warnings = Counter[str](), Counter[str]()
 
         def score(rows: pa.RecordBatch) -> tuple[Any, Results]:
             results = scorer.score(texts_of(rows, text_column))
@@ -99,9 +100,15 @@ def score_files(
         scored = stack.enter_context(closing(_in_order(score, batches, scorer.width)))
         for results in stack.enter_context(closing(_in_order(write, scored, threads=1))):
             sentiments.update(results.count_sentiments())
+            warnings.update(results.count_warnings())
             bar.update(len(results.rows))
     return Summary(
-        table.notes, text_column, [field.name for field in added], sentiments, writer.guarded
+        table.notes,
+        text_column,
+        [field.name for field in added],
+        sentiments,
+        warnings,
+        writer.guarded,
     )
 
 

@@ -1,9 +1,11 @@
-"""Where the things that are not words end: emoticons, runs of marks, links, mentions and tags."""
+"""Where what is not a word ends: emoticons, shortcodes, runs, links, mentions and tags."""
 
 from tonemeter.arrays import Array
 from tonemeter.engine.hash_table import MISSING, find, index_constants
 from tonemeter.engine.hashing import SEED, hash_characters, mix
 from tonemeter.engine.native.jit import inline, subroutine
+from tonemeter.engine.text.lexicon import shortcode_key
+from tonemeter.engine.text.tokenizer.tokens import Scanner, is_digit, is_small
 from tonemeter.engine.text.unicode import (
     LETTER,
     SPACE,
@@ -15,12 +17,15 @@ from tonemeter.engine.text.unicode import (
     starts_word,
     value_of,
 )
-from tonemeter.engine.text.word_lists import EMOTICONS
+from tonemeter.engine.text.word_lists import EMOTICONS, LINE_TAGS
 
 LONGEST_TAG = 256
 
 _LONGEST_EMOTICON = max(map(len, EMOTICONS))
-_EMOTICON_INDEX = index_constants(map(hash_characters, EMOTICONS))
+_EMOTICON_INDEX = index_constants({hash_characters(e): n for n, e in enumerate(EMOTICONS)})
+_LINE_TAGS = index_constants(dict.fromkeys(map(hash_characters, LINE_TAGS), 0))
+_LONGEST_SHORTCODE = 80
+_LOWER_CASE = 0x20
 _COLON, _SLASH, _UNDERSCORE, _LESS, _GREATER, _QUOTE = b':/_<>"'
 
 
@@ -42,6 +47,23 @@ def emoticon_at(data: bytes, at: int, unicode: Array, spaced: bool) -> tuple[int
             if (spaced or not is_mirrored) and (is_bracket or not runs_on):
                 found, end = number, after
     return found, end
+
+
+@subroutine
+def shortcode_at(scanner: Scanner, colon: int, is_joined: bool) -> tuple[int, int]:
+    """The hash and end of a known shortcode such as `:+1:`, or an end of zero."""
+    data, name = scanner.data, SEED
+    for at in range(colon + 1, colon + _LONGEST_SHORTCODE):
+        if data[at] == _COLON:
+            is_inside = is_joined and (
+                is_digit(data[colon - 1]) or is_small(data[at + 1] | _LOWER_CASE)
+            )
+            is_known = find(scanner.lexicon, shortcode_key(name, 0)) != MISSING
+            return name, at + 1 if is_known and not is_inside else 0
+        if data[at] >= 0x80 or kind_of(scanner.unicode[data[at]]) == SPACE:
+            break
+        name = mix(name, value_of(scanner.unicode[data[at]]))
+    return name, 0
 
 
 @inline
@@ -83,3 +105,11 @@ def tag_end(data: bytes, at: int, unicode: Array) -> int:
             if data[end] == _LESS or data[end] == TERMINATOR:
                 break
     return at
+
+
+@subroutine
+def tag_breaks_line(data: bytes, at: int) -> bool:
+    at, name = at + (data[at] == _SLASH), SEED
+    while is_small(data[at] | _LOWER_CASE) or is_digit(data[at]):
+        name, at = mix(name, data[at] | _LOWER_CASE), at + 1
+    return find(_LINE_TAGS, name) == 0
