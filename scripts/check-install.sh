@@ -20,9 +20,11 @@ import sys
 from tonemeter.client import Client
 
 with Client(f"http://127.0.0.1:{sys.argv[1]}", retries=9) as client:
-    for model in ("general", "lr-svm", "fbsem"):
+    for model in ("general", "precise", "lr-svm", "fbsem"):
         assert client.predict("I love it", model=model).sentiment == "positive"
 PYTHON
+
+tonemeter summarize "$root/examples/reviews.csv" --report summary.html > summary.txt
 
 train=(tonemeter train "$root/examples/reviews.csv" --out reviews)
 if "${train[@]}" 2> refusal.txt; then exit 1; fi
@@ -30,4 +32,4 @@ grep -F '[train]' refusal.txt
 pip install --quiet "tonemeter[train] @ $source"
 "${train[@]}"
 tonemeter evaluate reviews "$root/examples/reviews.csv" --report report.html
-echo "The installed package serves and trains."
+echo "The installed package serves, summarizes and trains."

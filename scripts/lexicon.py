@@ -28,7 +28,7 @@ from tonemeter.engine.text import lexicon
 from tonemeter.engine.text.email import courtesy
 from tonemeter.engine.text.language import FOREIGN
 from tonemeter.engine.text.tokenizer.tokens import CLOSING_CUE, COURTESY_CUE, EMOJI, PAUSE, WORD
-from tonemeter_training.distillation.templates import Templates
+from tonemeter_training.distillation.data.templates import Templates
 from tonemeter_training.features.vocabulary import tokenized
 
 COURTESY = Path(__file__).parents[1] / "models/recipes/templates/courtesy.txt"

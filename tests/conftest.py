@@ -15,6 +15,12 @@ def general():
     return tonemeter.load()
 
 
+@pytest.fixture(scope="session", params=["general", "precise"])
+def network(request):
+    """A model that reads word order."""
+    return tonemeter.load(request.param)
+
+
 @pytest.fixture(scope="session")
 def server():
     with serving() as running:

@@ -16,7 +16,7 @@ import httpx
 ROOT = Path(__file__).parents[1]
 REVIEWS = ROOT / "examples" / "reviews.csv"
 FIXTURES = ROOT / "tests" / "fixtures" / "format-1"
-SHIPPED = ("general", "lr-svm", "fbsem")
+SHIPPED = ("general", "precise", "lr-svm", "fbsem")
 COMMAND = [sys.executable, "-m", "tonemeter"]
 
 
@@ -66,10 +66,10 @@ class Server:
     def predict(self, text="Good", **options):
         return self.http.post("/predict", json={"text": text, **options})
 
-    def begin_upload(self, first_bytes, length):
+    def begin_upload(self, first_bytes, length, path="/predict", header="Accept: */*"):
         """A connection that has sent only the start of its body."""
         connection = socket.create_connection(("127.0.0.1", self.port), timeout=30)
-        head = f"POST /predict HTTP/1.1\r\nHost: test\r\nContent-Length: {length}\r\n\r\n"
+        head = f"POST {path} HTTP/1.1\r\nHost: test\r\n{header}\r\nContent-Length: {length}\r\n\r\n"
         connection.sendall(head.encode() + first_bytes)
         return connection
 

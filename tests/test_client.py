@@ -12,16 +12,19 @@ from tonemeter.client import AsyncClient, Client, UnreachableError
 
 def test_both_clients_give_what_the_model_gives(server, general):
     texts = reviews()[0]
-    expected = general.predict(texts[0], explain=True, sentences=True), general.predict_batch(texts)
+    expected = (
+        general.predict(texts[0], explain=True, sentences=True, aspects=True),
+        general.predict_batch(texts),
+    )
 
     async def ask():
         async with AsyncClient(server.url, batch_size=100) as client:
-            one = await client.predict(texts[0], explain=True, sentences=True)
+            one = await client.predict(texts[0], explain=True, sentences=True, aspects=True)
             return one, await client.predict_batch(texts)
 
     with Client(server.url, batch_size=100) as client, ThreadPoolExecutor() as pool:
         assert (
-            client.predict(texts[0], explain=True, sentences=True),
+            client.predict(texts[0], explain=True, sentences=True, aspects=True),
             client.predict_batch(texts),
         ) == expected
         assert pool.submit(asyncio.run, ask()).result() == expected
@@ -33,8 +36,9 @@ def test_both_clients_give_what_the_model_gives(server, general):
         (["Good"] * 10_001, {}),
         (["good " * 180_000] * 10, {}),
         (["good" + " " * 400_000] * 3, {"explain": True}),
+        (["good" + " " * 40_000] * 7, {"model": "precise"}),
     ],
-    ids=["count", "size", "detail"],
+    ids=["count", "size", "detail", "slow"],
 )
 def test_input_beyond_a_requests_limits_is_split(server, texts, options):
     with Client(server.url, batch_size=10**6) as client:

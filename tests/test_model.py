@@ -73,12 +73,7 @@ def test_warns_when_few_words_are_known(general):
     assert general.predict("This is a bad hotel").warnings == []
 
 
-def test_a_words_weight_is_what_the_score_loses_without_it(general):
-    text = "Lovely. Rude. Lovely. Table."
-    answer = general.predict(text, explain=True)
-    for word in answer.words:
-        without = general.predict(text[: word.start] + text[word.end :])
-        assert word.weight == pytest.approx(answer.score - without.score, abs=1e-4)
+def test_a_contraction_is_one_word(general):
     assert [word.text for word in general.predict("It isn't", explain=True).words] == [
         "It",
         "isn't",

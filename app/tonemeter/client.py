@@ -92,12 +92,22 @@ class _Calls(Generic[H]):
             if isinstance(batch, Failure):
                 results.append(batch)
                 continue
-            answer = yield from self._post("predict/batch", {"texts": batch, **options})
-            about = {"model": answer["model"], "version": answer["version"]}
-            for result in answer["results"]:
-                shape: Any = Failure if "error" in result else Prediction
-                results.append(msgspec.convert(result | about, shape))
+            results += yield from self._send(batch, options)
         return results
+
+    def _send(self, batch: list[msgspec.Raw], options: BatchOptions) -> _Call[Results]:
+        try:
+            answer = yield from self._post("predict/batch", {"texts": batch, **options})
+        except errors.TextTooLongError:  # a slow model takes less at once
+            if len(batch) == 1:
+                raise
+            first = yield from self._send(batch[: len(batch) // 2], options)
+            return first + (yield from self._send(batch[len(batch) // 2 :], options))
+        about = {"model": answer["model"], "version": answer["version"]}
+        shapes: Any = {True: Failure, False: Prediction}
+        return [
+            msgspec.convert(found | about, shapes["error" in found]) for found in answer["results"]
+        ]
 
     def _batches(
         self, items: Iterable[Text], detailed: bool

@@ -43,6 +43,14 @@ class InvalidRequestError(TonemeterError):
     code = "invalid_request"
 
 
+class AspectsUnsupportedError(TonemeterError):
+    code = "aspects_unsupported"
+
+
+class InvalidFileError(TonemeterError):
+    code = "invalid_file"
+
+
 class UnauthorizedError(TonemeterError):
     code = "unauthorized"
 

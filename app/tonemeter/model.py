@@ -1,14 +1,14 @@
 """A loaded model."""
 
-from collections.abc import Iterable
-from typing import Unpack
+from collections.abc import Iterable, Sequence
 
 from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle
-from tonemeter.engine import Results, Runner
-from tonemeter.prediction import Details, Prediction
+from tonemeter.engine import Query, Results, Runner
+from tonemeter.errors import AspectsUnsupportedError
+from tonemeter.prediction import Prediction, is_mixed
 
-CLEAR_SCORE = 0.5  # a sentence beyond this is clearly positive or negative
+_FOUND = Query()
 
 
 class Model:
@@ -21,6 +21,8 @@ class Model:
         self.name, self.bundle, self._threads = name, bundle, threads
         self.version, self.card = bundle.version, bundle.card
         self.labels, self.members = bundle.labels, bundle.members
+        self.gives_aspects = bundle.gives_aspects
+        self.is_slow = bundle.graph.transformer is not None
         self.runner = Runner(bundle, name, threads)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -29,39 +31,68 @@ class Model:
     def __repr__(self) -> str:
         return f"<tonemeter model {self.name} {self.version}>"
 
-    def predict(self, text: str | None, **details: Unpack[Details]) -> Prediction:
-        """Score one text; `explain` adds each word's weight, and `sentences` each sentence."""
-        prediction = self.runner.predict(text)
-        if details:
-            self._detail(prediction, text, **details)
+    def predict(
+        self,
+        text: str | None,
+        *,
+        explain: bool = False,
+        sentences: bool = False,
+        aspects: bool = False,
+        targets: Sequence[str] = (),
+    ) -> Prediction:
+        """Score one text. `Details` says what the options add."""
+        prediction = self.runner.predict(
+            text, self._query(aspects, targets) if aspects or targets else None
+        )
+        if explain or sentences:
+            self._detail(prediction, text, explain, sentences)
         return prediction
 
     def predict_batch(
-        self, texts: Iterable[str | None], *, per_model: bool = True, **details: Unpack[Details]
+        self,
+        texts: Iterable[str | None],
+        *,
+        explain: bool = False,
+        sentences: bool = False,
+        aspects: bool = False,
+        targets: Sequence[str] = (),
+        per_model: bool = True,
     ) -> list[Prediction]:
         """Score texts in order."""
         texts = as_list(texts)
-        predictions = self.runner.many(texts, per_model).predictions()
-        if details:
+        results = self.predict_columns(texts, per_model=per_model, aspects=aspects, targets=targets)
+        predictions = results.predictions()
+        if explain or sentences:
             for prediction, text in zip(predictions, texts, strict=True):
-                self._detail(prediction, text, **details)
+                self._detail(prediction, text, explain, sentences)
         return predictions
 
     def predict_proba(self, texts: Iterable[str | None]) -> Array:
         """An array with a row for each text and a column for each of `labels`."""
         return self.runner.probabilities(texts)
 
-    def predict_columns(self, texts: Iterable[str | None], *, per_model: bool = False) -> Results:
+    def predict_columns(
+        self,
+        texts: Iterable[str | None],
+        *,
+        per_model: bool = False,
+        aspects: bool = False,
+        targets: Sequence[str] = (),
+    ) -> Results:
         """Every answer as arrays, for tables and metrics."""
-        return self.runner.many(texts, per_model)
+        return self.runner.many(
+            texts, per_model, self._query(aspects, targets) if aspects or targets else None
+        )
 
-    def _detail(
-        self, answer: Prediction, text: object, explain: bool = False, sentences: bool = False
-    ) -> None:
+    def _query(self, aspects: bool, targets: Sequence[str]) -> Query:
+        if not self.gives_aspects:
+            raise AspectsUnsupportedError(f"{self.name} gives no aspects. Use general or precise.")
+        return Query(bool(aspects), tuple(as_list(targets))) if targets else _FOUND
+
+    def _detail(self, answer: Prediction, text: object, explain: bool, sentences: bool) -> None:
         text = text if isinstance(text, str) else ""
         if explain:
             answer.words = self.runner.words(text)
         if sentences:
             answer.sentences = self.runner.sentences(text)
-            scores = [sentence.score for sentence in answer.sentences]
-            answer.mixed = max(scores, default=0) >= CLEAR_SCORE and min(scores) <= -CLEAR_SCORE
+            answer.mixed = answer.mixed or is_mixed(answer.sentences)

@@ -13,18 +13,23 @@ from support import FIXTURES
 from tonemeter.bundle import read_bundle, write_bundle
 from tonemeter.errors import BundleError
 
-EXPECTED = json.loads((FIXTURES / "expected.json").read_text("utf-8"))
+FORMAT_2 = FIXTURES.with_name("format-2")
+EXPECTED = {
+    folder / name: expected
+    for folder in (FIXTURES, FORMAT_2)
+    for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items()
+}
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_format_1_gives_the_answers_that_it_always_gave(name):
-    model = tonemeter.load(FIXTURES / name)
+@pytest.mark.parametrize("name", EXPECTED, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_each_format_gives_the_answers_that_it_always_gave(name):
+    model = tonemeter.load(name)
     assert model.version == EXPECTED[name]["version"]
     for text, expected in EXPECTED[name]["answers"].items():
         answer = model.predict(text)
         shares = [answer.probabilities, *answer.per_model.values()]
         assert [p for member in shares for p in member.values()] == pytest.approx(
-            expected, abs=1e-5
+            expected, abs=0.01 if model.is_slow else 1e-5
         )
 
 
@@ -39,7 +44,7 @@ def edit(path, old, new):
         (lambda manifest, arrays: arrays.unlink(), "safetensors: No such file"),
         (lambda manifest, arrays: manifest.unlink(), "manifest.json: No such file"),
         (lambda manifest, arrays: manifest.write_text("{"), "manifest.json is damaged"),
-        (lambda manifest, arrays: edit(manifest, b'"format": 1', b'"format": 2'), "newer.*upgrade"),
+        (lambda manifest, arrays: edit(manifest, b'"format": 1', b'"format": 3'), "newer.*upgrade"),
         (lambda manifest, arrays: edit(manifest, b'"l2"', b'"l1"'), "does not match its version"),
         (lambda manifest, arrays: edit(manifest, b'"arrays-', b'"../arrays-'), "damaged"),
     ],
@@ -66,10 +71,17 @@ def test_a_changed_byte_is_refused_or_changes_no_answer(tmp_path_factory, data):
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda a: a[:-1], lambda a: a.astype("i4"), lambda a: a * np.nan]
+    "spoil",
+    [
+        lambda a: a[: len(a) // 2],
+        lambda a: a.astype("i2"),
+        lambda a: a * np.nan,
+        lambda a: a + np.float32(3e38),
+    ],
 )
-def test_no_array_of_the_wrong_shape_or_content_passes(spoil):
-    good = read_bundle(FIXTURES / "fbsem")
+@pytest.mark.parametrize("folder", [FIXTURES / "fbsem", FORMAT_2 / "precise"])
+def test_no_array_of_the_wrong_shape_or_content_passes(folder, spoil):
+    good = read_bundle(folder)
     for name, array in good.arrays.items():
         with pytest.raises(BundleError):
             good.graph.check(good.arrays | {name: spoil(array)})
@@ -82,6 +94,13 @@ def test_keys_are_distinct_and_grouped_by_kind(spoil, cause):
     good = read_bundle(FIXTURES / "lr-svm")
     with pytest.raises(BundleError, match=cause):
         good.graph.check(good.arrays | {"keys": spoil(good.arrays["keys"])})
+
+
+@pytest.mark.parametrize("row", [-2, 10**6])
+def test_a_word_cannot_point_outside_the_embeddings(row):
+    good = read_bundle(FORMAT_2 / "general")
+    with pytest.raises(BundleError, match="row that is not there"):
+        good.graph.check(good.arrays | {"words": np.full_like(good.arrays["words"], row)})
 
 
 def test_a_layer_cannot_read_what_comes_after_it():

@@ -1,7 +1,12 @@
 """How the default model treats kinds of text. The texts are made up and model-labelled."""
 
+import json
+from pathlib import Path
+
 import pytest
 
+import tonemeter
+from support import SHIPPED
 from tonemeter.catalog import shipped_folder
 from tonemeter_training.evaluation.identity_check import identity_check
 
@@ -95,17 +100,36 @@ def test_a_long_review_with_an_opinion_is_not_neutral(general, opinion, sentimen
     assert general.predict(facts + opinion).sentiment == sentiment
 
 
-def test_who_a_neutral_sentence_is_about_leaves_it_neutral(general):
-    assert identity_check(general) == general.card.checks
-    assert general.card.checks["identity_neutral"] >= 0.99
+def holds(model, case):
+    if "text" in case:
+        return model.predict(case["text"]).sentiment == case["sentiment"]
+    one, other = model.predict_batch(case.get("same") or case["rising"])
+    return one.probabilities == other.probabilities if "same" in case else one.score < other.score
 
 
-def test_each_source_is_credited(general):
-    assert general.card.sources
-    assert all(source.credit and source.licence for source in general.card.sources)
+def test_hard_cases_that_it_never_learned(network):
+    lines = Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
+    failed = [line for line in lines if not holds(network, json.loads(line))]
+    assert len(failed) <= 0.05 * len(lines)
 
 
-def test_the_shipped_bundles_total_under_30_mb():
+def test_a_name_or_an_identity_hardly_moves_the_score(network):
+    assert identity_check(network) == pytest.approx(network.card.checks, abs=0.005)
+    assert network.card.checks["identity_stable"] >= 0.99
+
+
+def test_the_check_fails_a_model_that_is_not_protected():
+    assert identity_check(tonemeter.load("lr-svm"))["identity_stable"] < 0.9
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_each_source_is_credited(name):
+    sources = tonemeter.load(name).card.sources
+    assert sources
+    assert all(source.credit and source.licence for source in sources)
+
+
+def test_the_shipped_bundles_total_under_50_mb():
     sizes = [path.stat().st_size for path in shipped_folder().glob("*/*.safetensors")]
-    assert len(sizes) == 3
-    assert sum(sizes) < 29_900_000
+    assert len(sizes) == len(SHIPPED)
+    assert sum(sizes) < 49_900_000

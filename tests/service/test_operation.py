@@ -87,6 +87,20 @@ def test_a_full_queue_refuses_heavy_work_only_and_a_stalled_client_is_dropped():
         assert b"".join(iter(lambda: stalled.recv(4096), b"")).startswith(b"HTTP/1.1 408")
 
 
+def test_light_requests_are_answered_while_a_transformer_works(server):
+    with ThreadPoolExecutor(24) as pool:
+        long = pool.submit(
+            server.predict, "The room was fine, and so on. " * 160, model="precise", explain=True
+        )
+        eventually(lambda: long.running())
+        brief = [pool.submit(server.predict, model="precise") for _ in range(20)]
+        answered = 0
+        while not long.done():
+            answered += server.http.get("/health/live").is_success and not long.done()
+        assert answered > 10
+        assert all(future.result().is_success for future in (long, *brief))
+
+
 def test_sigterm_finishes_the_request_in_flight():
     with serving() as server, server.begin_upload(b'{"text": ', 16) as connection:
         assert server.predict().is_success

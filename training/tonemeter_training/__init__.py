@@ -1,7 +1,6 @@
 """From labelled texts to bundles. Each method is a scikit-learn estimator on raw texts."""
 
 from tonemeter_training.methods.combiner import CombinerClassifier
-from tonemeter_training.methods.distilled import DistilledClassifier
 from tonemeter_training.methods.fbsem import FBSEMClassifier
 from tonemeter_training.methods.frequency import FrequencyClassifier
 from tonemeter_training.methods.ngram_stack import NgramStackClassifier
@@ -9,7 +8,6 @@ from tonemeter_training.methods.single import NgramClassifier
 
 __all__ = [
     "CombinerClassifier",
-    "DistilledClassifier",
     "FBSEMClassifier",
     "FrequencyClassifier",
     "NgramClassifier",

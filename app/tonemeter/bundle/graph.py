@@ -1,4 +1,4 @@
-"""What a bundle computes: blocks that sum rows for a text's features, and layers after them.
+"""What a bundle computes: blocks that sum n-grams' rows, networks, and layers after them.
 
 Values are wired by name. Fields named `scales`, `weights` and `bias` name the bundle's arrays.
 """
@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct, field
 
 from tonemeter.arrays import Array
+from tonemeter.bundle.networks import IGNORED, Recurrence, Transformer
 from tonemeter.errors import BundleError
 from tonemeter.prediction import LABELS, TWO_LABELS, Label
 
@@ -20,6 +21,9 @@ Width = Annotated[int, Meta(ge=1, le=4096)]
 
 KIND_SHIFT = 60  # a key is its kind above a hash of this many bits
 MAX_KEYS = 1 << 24
+MAX_WEIGHT = 1_000_000
+
+_FLOATS = np.float16, np.float32
 
 
 class Kind(IntEnum):
@@ -102,6 +106,12 @@ class Graph(_Part, frozen=True):
     features: FeatureSettings = field(name="reading")
     blocks: Annotated[list[Block], Meta(min_length=1)]
     layers: Annotated[list[Layer | Rule], Meta(min_length=1)]
+    recurrence: Recurrence | None = None
+    transformer: Transformer | None = None
+
+    @property
+    def networks(self) -> list[Recurrence | Transformer]:
+        return [network for network in (self.recurrence, self.transformer) if network]
 
     def check(self, arrays: Arrays) -> None:
         """Refuse anything that could lead a kernel out of bounds, or to an answer that is none."""
@@ -115,6 +125,8 @@ class Graph(_Part, frozen=True):
             _check_array(arrays, block.weights, rows, block.width)
             _check_array(arrays, block.bias, block.width)
             widths |= {output.name: output.width for output in block.outputs}
+        self._check_networks(arrays)
+        widths |= {f"{network.name}.state": network.width for network in self.networks}
         probabilities: set[str] = set()
         for layer in self.layers:
             _require(layer.name not in widths, f"{layer.name} is defined twice")
@@ -131,6 +143,27 @@ class Graph(_Part, frozen=True):
             probabilities.add(layer.name)
         for name in (*self.members, self.layers[-1].name):
             _require(name in probabilities, f"{name} does not give a probability for each label")
+
+    def _check_networks(self, arrays: Arrays) -> None:
+        for network in self.networks:
+            for part, shape in network.shapes.items():
+                _check_array(arrays, f"{network.name}.{part}", *shape)
+        if self.recurrence:
+            rows = len(arrays["keys"][rows_of(arrays["keys"], Kind.WORD, Kind.NEGATED)])
+            words = _check_array(arrays, "words", rows, kinds=(np.int32,))
+            is_row = (words >= IGNORED) & (words < self.recurrence.rows)
+            _require(is_row.all(), "words names a row that is not there")
+        if encoder := self.transformer:
+            _require(self.recurrence is not None, "a transformer needs the words of a recurrence")
+            _require(encoder.width % encoder.heads == 0, "its heads do not divide its width")
+            whole = {"embeddings": (encoder.pieces, encoder.width), **encoder.matrices}
+            for part, shape in whole.items():
+                _check_array(arrays, f"{encoder.name}.{part}", *shape, kinds=(np.int8,))
+            name = f"{encoder.name}.vocabulary"
+            text = _check_array(arrays, name, np.size(arrays.get(name, ())), kinds=(np.uint8,))
+            pieces = text.tobytes().decode(errors="replace").split("\n")
+            _require(len(pieces) == encoder.pieces, f"{name} does not match its embeddings")
+            _require({"[CLS]", "[SEP]", "[UNK]"} <= set(pieces), f"{name} lacks a special piece")
 
 
 def _require(condition: bool | np.bool_, fault: str) -> None:
@@ -149,9 +182,14 @@ def _check_keys(arrays: Arrays) -> Array:
     return keys
 
 
-def _check_array(arrays: Arrays, name: str, *shape: int) -> None:
+def _check_array(
+    arrays: Arrays, name: str, *shape: int, kinds: tuple[type, ...] = _FLOATS
+) -> Array:
     _require(name in arrays, f"the array {name} is missing")
     array = arrays[name]
     _require(array.shape == shape, f"{name} has the shape {array.shape}, not {shape}")
-    _require(array.dtype in (np.float16, np.float32), f"{name} does not hold floats")
-    _require(np.isfinite(array).all(), f"{name} holds a value that is not finite")
+    _require(array.dtype in kinds, f"{name} does not hold {np.dtype(kinds[-1])}")
+    if kinds is _FLOATS:  # a larger number could overflow a sum
+        largest = np.abs(array, dtype=np.float32).max(initial=0)
+        _require(largest <= MAX_WEIGHT, f"{name} holds a value that is not within ±{MAX_WEIGHT:,}")
+    return array

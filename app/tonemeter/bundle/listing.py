@@ -12,7 +12,7 @@ from tonemeter.prediction import Label
 
 
 class ModelSummary(Struct, frozen=True):
-    """A model in brief."""
+    """A model in brief. `aspects` says whether it gives them."""
 
     name: str
     version: str
@@ -21,6 +21,7 @@ class ModelSummary(Struct, frozen=True):
     method: str
     description: str
     metrics: Metrics | None
+    aspects: bool
 
 
 class ModelCard(Card, frozen=True, kw_only=True):
@@ -51,7 +52,9 @@ class ModelList(Struct, frozen=True):
 
 def summarise(name: str, model: Bundle) -> ModelSummary:
     about = model.card.method, model.card.description, model.card.metrics
-    return ModelSummary(name, model.version, model.labels, model.members, *about)
+    return ModelSummary(
+        name, model.version, model.labels, model.members, *about, model.gives_aspects
+    )
 
 
 def describe(name: str, model: Bundle) -> ModelCard:

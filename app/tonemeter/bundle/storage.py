@@ -17,7 +17,7 @@ from tonemeter.disk import replacing
 from tonemeter.errors import BundleError
 from tonemeter.prediction import Label
 
-FORMAT = 1
+FORMAT = 2
 
 _FileName = Annotated[str, msgspec.Meta(pattern=r"^arrays-[0-9a-f]{16}\.safetensors\Z")]
 
@@ -35,6 +35,10 @@ class Bundle:
     @property
     def members(self) -> tuple[str, ...]:
         return self.graph.members
+
+    @property
+    def gives_aspects(self) -> bool:
+        return self.graph.recurrence is not None
 
     @cached_property
     def digest(self) -> str:
@@ -88,6 +92,8 @@ def _read(folder: Path) -> Bundle:
     if found < 1:
         raise BundleError(f"there is no format {found}")
     manifest = msgspec.json.decode(text, type=_Manifest)
+    if found == 1 and manifest.graph.networks:
+        raise BundleError("format 1 has no networks")
     [(name, digest)] = manifest.files.items()
     content = (folder / name).read_bytes()  # never mapped: `cp` over a mapped file is fatal
     if hashlib.sha256(content).hexdigest() != digest:

@@ -9,7 +9,7 @@ import sys
 import typer
 
 from tonemeter import __version__
-from tonemeter.cli import data, predicting, serving, training
+from tonemeter.cli import data, predicting, serving, summarizing, training
 from tonemeter.cli.terminal import note
 from tonemeter.errors import TonemeterError
 
@@ -22,10 +22,12 @@ app = typer.Typer(
 for command in (
     serving.serve,
     predicting.predict,
+    summarizing.summarize,
     serving.models,
     training.train,
     training.evaluate,
     training.compare,
+    training.distill,
     data.inspect,
 ):
     app.command()(command)

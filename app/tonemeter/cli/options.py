@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from tonemeter.errors import DataError
 from tonemeter.files.options import ReadOptions
 
 _DATA = "A labelled file, a folder, - for standard input, or nltk:NAME."
@@ -22,12 +23,25 @@ Command = Callable[..., None]
 
 Data = Annotated[str, Argument(metavar="DATA", help=_DATA)]
 ManyData = Annotated[list[str], Argument(metavar="DATA...", help=_DATA)]
+ModelName = Annotated[str, Option(help="A shipped model's name, or a bundle's folder.")]
+Targets = Annotated[str, Option(metavar="A,B,...", help="Terms to rate wherever they stand.")]
 AsJSON = Annotated[bool, Option("--json", help="Print JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with charts.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler.")]
 RecipeFile = Annotated[Path | None, Option(metavar="FILE.toml", help="Settings for training.")]
 Seed = Annotated[int | None, Option(min=0, help="One seed gives one result. By default, 0.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, one for each core.")]
+
+
+def check_report(report: Path | None, sources: list[str]) -> None:
+    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
+        raise DataError("--report must be an .html file in a folder that exists.")
+    if report and any(report.resolve() == Path(source).resolve() for source in sources):
+        raise DataError("--report is one of the inputs. Choose another name.")
+
+
+def listed(items: str) -> list[str]:
+    return [item.strip() for item in items.split(",") if item.strip()]
 
 
 def reads_files(labelled: bool) -> Callable[[Command], Command]:

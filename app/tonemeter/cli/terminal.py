@@ -2,10 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+
+if TYPE_CHECKING:
+    from tonemeter.files.rows import Rows
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -36,6 +40,17 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int 
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.1f}"
+
+
+@contextmanager
+def counting(rows: "Rows") -> Iterator["Rows"]:
+    """The same rows, with a progress bar as they are read."""
+    from tqdm import tqdm
+
+    with tqdm(
+        total=rows.table.size, unit=" rows", leave=False, disable=not shows_progress()
+    ) as bar:
+        yield rows.watched(lambda chunk: bar.update(len(chunk.rows)))
 
 
 def shows_progress() -> bool:

@@ -1,9 +1,9 @@
-"""`train`, `evaluate` and `compare`, which need the `train` extra."""
+"""`train`, `evaluate`, `compare` and `distill`, which need extras."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 from typer import Argument, Option
@@ -12,7 +12,6 @@ import tonemeter
 from tonemeter.cli import options
 from tonemeter.cli.data import read
 from tonemeter.cli.terminal import note, percent, print_json, print_table, shows_progress
-from tonemeter.errors import DataError
 from tonemeter.extras import needs_extra
 from tonemeter.files.options import ReadOptions
 
@@ -64,7 +63,7 @@ def evaluate(
     with needs_extra("train"):
         from tonemeter_training.evaluation import held_out
 
-    _check_report(report)
+    options.check_report(report, [data])
     loaded = tonemeter.load(model)
     rows = read(data, reading)
     result = held_out.evaluate(loaded, rows.texts, rows.labels)
@@ -118,7 +117,7 @@ def compare(
         from tonemeter_training.recipe import read_recipe
     from tonemeter.files.output.cluster import connect
 
-    _check_report(report)
+    options.check_report(report, [data])
     settled = read_recipe(recipe, seed=seed)
     entrants = candidates(methods, settled, _folders(recipe, [data]))
     rows = read(data, reading)
@@ -146,6 +145,33 @@ def compare(
         note(f"Wrote {report}.")
 
 
+def distill(
+    recipe: Annotated[
+        Path, Argument(metavar="RECIPE", help="Such as models/recipes/distilled.toml.")
+    ],
+    data: Annotated[Path, Argument(metavar="DATA", help="The folder of the files that it names.")],
+    work: Annotated[Path, Option(metavar="DIR", help="Keeps the progress, to resume from.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write the bundles in.")],
+    only: Annotated[
+        Literal["general", "precise"] | None, Option(help="Make just this one.")
+    ] = None,
+) -> None:
+    """Make `general` and `precise` from a transformer's ratings. It takes hours, and resumes."""
+    with needs_extra("distill"):
+        from tonemeter_training.distillation import pipeline
+        from tonemeter_training.distillation.recipe import read_recipe
+    from tonemeter.bundle.storage import check_destination, write_bundle
+
+    distillation = pipeline.Distillation(read_recipe(recipe), [data, recipe.parent], work)
+    names = [only] if only else ["general", "precise"]
+    for name in names:
+        check_destination(out / name)
+    for name in names:
+        bundle = distillation.bundle(name)
+        write_bundle(bundle, out / name)
+        print(f"Wrote {out / name}, version {bundle.version}.")
+
+
 def _result_cells(result: "Result") -> tuple[str, ...]:
     scores, speed, size = result.scores, result.texts_per_second, result.size_bytes
     return (
@@ -161,11 +187,6 @@ def _result_cells(result: "Result") -> tuple[str, ...]:
 def _folders(recipe: Path | None, data: list[str]) -> list[Path]:
     """Where to look for the files that a recipe names."""
     return [Path(path).parent for path in (recipe, *data) if path]
-
-
-def _check_report(report: Path | None) -> None:
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
-        raise DataError("--report must be an .html file in a folder that exists.")
 
 
 def _print_metrics(name: str, whole: "Metrics", members: Mapping[str, "Metrics"]) -> None:

@@ -8,7 +8,22 @@ Training counts the same features through `corpus`.
 from tonemeter.engine import corpus
 from tonemeter.engine.rendering import Renderer
 from tonemeter.engine.results import ABSTAINED, Results
-from tonemeter.engine.runner import Runner, available_cores
+from tonemeter.engine.runner import Query, Runner, available_cores
+from tonemeter.engine.sequence.aspects import ASPECT
+from tonemeter.engine.sequence.recurrence import PRIOR_WEIGHT
 from tonemeter.engine.text import word_lists
+from tonemeter.engine.transformer import wordpieces
 
-__all__ = ["ABSTAINED", "Renderer", "Results", "Runner", "available_cores", "corpus", "word_lists"]
+__all__ = [
+    "ABSTAINED",
+    "ASPECT",
+    "PRIOR_WEIGHT",
+    "Query",
+    "Renderer",
+    "Results",
+    "Runner",
+    "available_cores",
+    "corpus",
+    "word_lists",
+    "wordpieces",
+]

@@ -9,8 +9,8 @@ import numpy as np
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import FeatureSettings
-from tonemeter.bundle.graph import Weighting
-from tonemeter.engine.hashing import SEED, mix, word_key
+from tonemeter.bundle.graph import Kind, Weighting
+from tonemeter.engine.hashing import SEED, hash_spelling, key_of, mix, word_key
 from tonemeter.engine.native.jit import kernel
 from tonemeter.engine.ngrams.counts import count_features
 from tonemeter.engine.ngrams.features import (
@@ -27,7 +27,11 @@ from tonemeter.engine.ngrams.rows import weigh
 from tonemeter.engine.plan import WEIGHTINGS
 from tonemeter.engine.text.listing import Tokens, list_tokens, with_room
 from tonemeter.engine.text.packing import Packed, pack
+from tonemeter.engine.text.tokenizer.tokens import PAUSES, SENTENCE
 
+SENTENCE_PAUSE = PAUSES[SENTENCE]
+
+_BIGRAM = int(Kind.BIGRAM)
 _AS_ROW = (1 << 31) - 1  # enough of a key to tell it from the others in one text
 _NO_KEYS = np.empty(0, np.int64)
 _CHUNK = 5000  # texts at a time, which bounds the memory of work in progress
@@ -62,6 +66,11 @@ def char_ngrams(words: Sequence[str]) -> tuple[Array, Array]:
     return _list_char_ngrams(*pack(words), featurizer)
 
 
+def hashes_of(spellings: Sequence[str]) -> Array:
+    """Of tokens, as the tokeniser has spelled them."""
+    return np.array(list(map(hash_spelling, spellings)))
+
+
 def term_frequencies(counts: Array, weighting: Weighting) -> Array:
     return _weigh_counts(counts, WEIGHTINGS[weighting])
 
@@ -70,7 +79,7 @@ def term_frequencies(counts: Array, weighting: Weighting) -> Array:
 def _list_features(
     data: bytes, count: int, longest: int, featurizer: Featurizer
 ) -> tuple[Array, Array, Array, Array]:
-    work = workspace_for(featurizer, longest)
+    work = workspace_for(featurizer, longest, 0)
     rows, counts = np.empty(len(data) // 2, np.int32), np.empty(len(data) // 2, np.float32)
     ends, known_words = np.zeros(count + 1, np.int64), np.empty(count, np.int64)
     at = size = 0
@@ -88,7 +97,7 @@ def _list_features(
 
 @kernel
 def _list_ngrams(data: bytes, count: int, longest: int, featurizer: Featurizer) -> Array:
-    work, keys = workspace_for(featurizer, longest), np.empty(len(data) // 2, np.int64)
+    work, keys = workspace_for(featurizer, longest, 0), np.empty(len(data) // 2, np.int64)
     at = size = 0
     for _ in range(count):
         at, _, ngrams, _ = extract(data, at, featurizer, work)
@@ -117,7 +126,7 @@ def fingerprints(hashes: Array, ends: Array) -> Array:
 def _list_char_ngrams(
     data: bytes, count: int, longest: int, featurizer: Featurizer
 ) -> tuple[Array, Array]:
-    work = workspace_for(featurizer, longest)
+    work = workspace_for(featurizer, longest, 0)
     keys, ends = np.empty(len(data), np.int64), np.zeros(count + 1, np.int64)
     at = size = 0
     for text in range(count):
@@ -143,4 +152,12 @@ def keys_of(kind: int, hashes: Array) -> Array:
     keys = np.empty_like(hashes)
     for at in range(len(hashes)):
         keys[at] = word_key(kind, hashes[at])
+    return keys
+
+
+@kernel
+def bigram_keys(firsts: Array, seconds: Array) -> Array:
+    keys = np.empty_like(firsts)
+    for at in range(len(keys)):
+        keys[at] = key_of(_BIGRAM, firsts[at], seconds[at])
     return keys

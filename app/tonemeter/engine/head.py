@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tonemeter.arrays import Array
+from tonemeter.bundle.networks import WIDTH
 from tonemeter.engine import plan as layout
 from tonemeter.engine.native.jit import allocator, inline
-from tonemeter.engine.native.simd import LANES, at_least, exp, lane, load, store
+from tonemeter.engine.native.simd import LANES, at_least, load, softmax, store
 from tonemeter.engine.plan import Plan
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
@@ -33,18 +34,20 @@ def blank_sums(plan: Plan) -> Sums:
 
 
 @inline
+def copy_state(plan: Plan, states: Array, number: int, values: Array) -> None:
+    """Take one of a transformer's states. Without a transformer, they have no width."""
+    for at in range(states.shape[1]):
+        values[np.uint64(plan.columns + WIDTH + at)] = states[number, at]
+
+
+@inline
 def run_head(plan: Plan, sums: Sums) -> None:
-    """Work out every value from the summed rows."""
+    """Work out every value from the summed rows and the networks' states."""
     for number in range(len(plan.blocks)):
         block, norm_sum = plan.blocks[number], sums.norm_sums[number]
         norm = math.sqrt(max(norm_sum, _ZERO)) if block.norm == layout.L2 else norm_sum
-        factor = (
-            _ONE
-            if block.norm == layout.NO_NORM
-            else _ONE / norm
-            if norm_sum > _NO_NORM_SUM
-            else _ZERO
-        )
+        factor = _ONE / norm if norm_sum > _NO_NORM_SUM else _ZERO
+        factor = _ONE if block.norm == layout.NO_NORM else factor
         for at in range(block.at, block.at + block.width, LANES):
             bias = load(plan.numbers, plan.biases + at)
             value = bias + load(sums.rows, at) * factor
@@ -63,9 +66,7 @@ def _apply_layer(plan: Plan, layer: Any, values: Array) -> None:
     for at in range(layer.inputs):
         value = values[np.uint64(plan.wires[np.uint64(layer.wire + at)])]
         total = total + load(plan.numbers, layer.start + (at + 1) * LANES) * value
-    # There are at most three labels.
-    odds = exp(total - max(lane(total, 0), lane(total, 1), lane(total, 2)))
-    store(values, layer.at, odds / (lane(odds, 0) + lane(odds, 1) + lane(odds, 2)))
+    store(values, layer.at, softmax(total))
 
 
 @inline

@@ -3,7 +3,8 @@
 `numbers` holds every float. A block's row for a feature is its scale and then its scaled weights,
 padded to whole lanes. Blocks over the same features lie side by side, so a feature is one fetch.
 
-A text's `values` are the blocks' columns in that same layout, and then the layers' outputs.
+A text's `values` are the blocks' columns in that same layout, the networks' states, and then the
+layers' outputs.
 `biases` and `floors` (zero where a column is rectified) are offsets into `numbers` that run
 parallel to the blocks' values. `wires` lists the values that each layer reads, and ends with where
 the answer and then each member's probabilities start.
@@ -20,6 +21,7 @@ from tonemeter.bundle.graph import Block, Kind, Layer, Rule, rows_of
 from tonemeter.engine.native.intrinsics import aligned_zeros
 from tonemeter.engine.native.jit import inline
 from tonemeter.engine.native.simd import LANES, padded
+from tonemeter.engine.sequence.weights import Network, make_network
 
 COUNT, PRESENCE, LOG = range(3)
 NO_NORM, L1, L2 = range(3)
@@ -56,6 +58,7 @@ class Plan(NamedTuple):
     values: int
     labels: int
     answers: int  # where the last part of `wires` starts
+    network: Network
 
 
 @inline
@@ -86,6 +89,9 @@ class _Planner:
         self.numbers, self.used = aligned_zeros(rows + 2 * self.columns + head, np.float32), 0
         self.places: dict[str, range] = {}
         self.wires: list[int] = []
+        for network in graph.networks:
+            self.places[f"{network.name}.state"] = range(self.values, self.values + network.width)
+            self.values += network.width
 
     def plan(self) -> Plan:
         blocks = self._add_blocks()
@@ -95,7 +101,9 @@ class _Planner:
         wires = np.array(self.wires + [self.places[name].start for name in answers])
         tables = self.numbers, np.array(blocks, BLOCK), np.array(layers, LAYER), wires
         sizes = self.columns, self.values, len(self.graph.labels)
-        return Plan(*tables, biases, floors, *sizes, answers=len(self.wires))
+        return Plan(
+            *tables, biases, floors, *sizes, len(self.wires), make_network(self.graph, self.arrays)
+        )
 
     def _take(self, size: int) -> tuple[int, Array]:
         start, self.used = self.used, self.used + size

@@ -10,11 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from tonemeter.arrays import Array
+from tonemeter.arrays import Array, as_list
 from tonemeter.engine.head import argmax
 from tonemeter.engine.native.jit import inline
 from tonemeter.engine.plan import Plan
-from tonemeter.prediction import UNKNOWN, Label, Prediction, Probabilities, Sentiment
+from tonemeter.prediction import (
+    LABELS,
+    UNKNOWN,
+    Aspect,
+    Label,
+    Prediction,
+    Probabilities,
+    Sentiment,
+    is_mixed,
+)
 
 SCORE, CONFIDENCE, CHOICE, WARNED, SUMMARY = range(5)
 ABSTAINED = -1
@@ -58,10 +67,15 @@ class Layout:
 class Results:
     """The answers for some texts, as arrays, as `Prediction`s or as a table's columns."""
 
-    __slots__ = ("layout", "rows")
+    __slots__ = ("found", "layout", "rows", "texts")
 
-    def __init__(self, layout: Layout, rows: Array) -> None:
-        self.layout, self.rows = layout, rows
+    def __init__(self, layout: Layout, rows: Array, texts: Any, found: Array | None) -> None:
+        """`found` are the texts' aspects, if they were asked for: records with the number of the
+        `text`, `start`, `end`, a `key` for the spelling, a `choice` in `LABELS`, `score` and
+        `confidence`.
+        """
+        self.layout, self.rows, self.found = layout, rows, found
+        self.texts = () if found is None else texts
 
     @property
     def probabilities(self) -> Array:
@@ -87,7 +101,12 @@ class Results:
         return {code: int(count) for code, count in counts.items() if count}
 
     def predictions(self) -> list[Prediction]:
-        return list(map(self.layout.prediction, self.rows.tolist()))
+        predictions = list(map(self.layout.prediction, self.rows.tolist()))
+        if self.found is not None:
+            found = aspects_of(as_list(self.texts), self.found)
+            for prediction, aspects in zip(predictions, found, strict=True):
+                prediction.aspects, prediction.mixed = aspects, is_mixed(aspects)
+        return predictions
 
     def verdicts(self) -> Iterator[tuple[Sentiment, float, float]]:
         """Each text's sentiment, score and confidence."""
@@ -113,7 +132,32 @@ class Results:
             "sentiment": pa.array(sentiments).take(self.choices % len(sentiments)),
             **{name: pa.array(self.rows[:, at]) for name, at in numbers.items()},
             "warnings": pa.array(list(map(" ".join, WARNING_SETS))).take(self._warned),
+            **({} if self.found is None else self._aspect_columns(self.found)),
         }
+
+    def _aspect_columns(self, found: Array) -> dict[str, Any]:
+        import pyarrow as pa
+
+        aspects = aspects_of(as_list(self.texts), found)
+        fields = {name: pa.array(found[name]) for name in ("start", "end", "score", "confidence")}
+        fields["text"] = pa.array([a.text for some in aspects for a in some], pa.string())
+        fields["sentiment"] = pa.array(LABELS).take(found["choice"])
+        flat = pa.StructArray.from_arrays(
+            [fields[name] for name in Aspect.__struct_fields__], Aspect.__struct_fields__
+        )
+        ends = np.searchsorted(found["text"], np.arange(len(aspects) + 1)).astype(np.int32)
+        return {
+            "aspects": pa.ListArray.from_arrays(ends, flat),
+            "mixed": pa.array(map(is_mixed, aspects), pa.bool_()),
+        }
+
+
+def aspects_of(texts: Sequence[Any], found: Array) -> list[list[Aspect]]:
+    aspects: list[list[Aspect]] = [[] for _ in texts]
+    for number, start, end, _, choice, score, confidence in found.tolist():
+        text = texts[number][start:end]
+        aspects[number].append(Aspect(text, start, end, LABELS[choice], score, confidence))
+    return aspects
 
 
 def _by_two_labels(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:

@@ -1,25 +1,42 @@
 """The engine as Python calls it: texts in, and `Results` out."""
 
+import functools
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle
-from tonemeter.engine.ngrams.explain import weigh_words
+from tonemeter.engine.explain import weigh_words
 from tonemeter.engine.ngrams.features import is_english, make_featurizer
 from tonemeter.engine.plan import make_plan
-from tonemeter.engine.results import Layout, Results
+from tonemeter.engine.results import Layout, Results, aspects_of
 from tonemeter.engine.scoring import score_texts
-from tonemeter.engine.text.packing import as_column, pack, pack_one
+from tonemeter.engine.sequence.aspects import ASPECT, Search
+from tonemeter.engine.text.listing import list_tokens
+from tonemeter.engine.text.packing import Packed, as_column, pack, pack_one
 from tonemeter.engine.text.sentences import sentence_spans
-from tonemeter.prediction import Prediction, Sentence, Word
+from tonemeter.engine.transformer.block import TransformerBlock
+from tonemeter.errors import InvalidRequestError
+from tonemeter.prediction import Prediction, Sentence, Word, is_mixed
 
 CHUNK_CHARACTERS = 400_000  # about this much is packed at a time, so that it stays in the cache
+SLOW_CHUNK_CHARACTERS = 10_000  # with a transformer, so that threads share even a small batch
 _FEW_TEXTS = 16
+_BYTES_PER_ASPECT = 16  # if there are more, the texts are scored again with more room
+
+_NO_STATES, _NO_LOGITS = np.empty((0, 0), np.float32), np.empty(0, np.float32)
+_NO_SEARCH = Search(False, np.empty(0, np.int64), _NO_LOGITS, np.empty(0, ASPECT))
+
+
+class Query(NamedTuple):
+    """Which aspects are wanted: those that the model finds, and some terms."""
+
+    finds: bool = True
+    targets: tuple[str, ...] = ()
 
 
 def available_cores() -> int:
@@ -28,48 +45,48 @@ def available_cores() -> int:
 
 class Runner:
     def __init__(self, bundle: Bundle, name: str, threads: int | None) -> None:
-        graph, keys = bundle.graph, bundle.arrays["keys"]
+        graph, arrays, english = bundle.graph, bundle.arrays, is_english(bundle.arrays["keys"])
         self._threads = threads
-        self._featurizer = make_featurizer(graph.features, keys, is_english(keys))
-        self._plan = make_plan(graph, bundle.arrays)
+        self._featurizer = make_featurizer(graph.features, arrays["keys"], english)
+        self._plan = make_plan(graph, arrays)
+        self._transformer = graph.transformer and TransformerBlock(
+            graph.transformer, arrays, english
+        )
         self.layout = Layout(name, bundle.version, graph.labels, graph.members)
 
-    def predict(self, text: str | None) -> Prediction:
-        return self.layout.prediction(self.row(text).tolist()[0])
+    def predict(self, text: str | None, query: Query | None = None) -> Prediction:
+        rows = np.empty((1, self.layout.widths[True]))
+        found = self._score(pack_one(text), rows, query)
+        prediction = self.layout.prediction(rows.tolist()[0])
+        if query:
+            [aspects] = aspects_of([text], found)
+            prediction.aspects, prediction.mixed = aspects, is_mixed(aspects)
+        return prediction
 
-    def row(self, text: str | None) -> Array:
+    def row(self, text: str) -> Array:
         """For the engine's own use, where `Results` would add a tenth to the time of a tweet."""
         rows = np.empty((1, self.layout.widths[True]))
-        data, count, longest = pack_one(text)
-        score_texts(data, count, longest, self._featurizer, self._plan, rows)
+        self._score(pack_one(text), rows, None)
         return rows
 
-    def many(self, texts: Iterable[str | None], per_model: bool) -> Results:
-        return Results(self.layout, self._rows(as_column(texts), self.layout.widths[per_model]))
+    def many(
+        self, texts: Iterable[str | None], per_model: bool, query: Query | None = None
+    ) -> Results:
+        column = as_column(texts)
+        rows, found = self._rows(column, self.layout.widths[per_model], query)
+        return Results(self.layout, rows, column, found if query else None)
 
     def probabilities(self, texts: Iterable[str | None]) -> Array:
-        return self._rows(as_column(texts), self.layout.size)
-
-    def _rows(self, texts: Sequence[Any], width: int) -> Array:
-        rows, size = np.empty((len(texts), width)), _chunk_size(texts)
-        if len(texts) <= size:
-            score_texts(*pack(texts), self._featurizer, self._plan, rows)
-            return rows
-
-        def score(start: int) -> None:
-            chunk = slice(start, start + size)
-            score_texts(*pack(texts[chunk]), self._featurizer, self._plan, rows[chunk])
-
-        starts, threads = range(0, len(texts), size), self._threads or available_cores()
-        with ThreadPoolExecutor(threads) as pool:
-            list((pool.map if threads > 1 else map)(score, starts))
-        return rows
+        return self._rows(as_column(texts), self.layout.size, None)[0]
 
     def words(self, text: str) -> list[Word]:
-        data, _, length = pack_one(text)
-        spans, weights = weigh_words(data, length, self._featurizer, self._plan)
-        found = zip(*spans.T[:2].tolist(), weights.tolist(), strict=True)
-        return [Word(text[start:end], start, end, weight) for start, end, weight in found]
+        data, _, length = packed = pack_one(text)
+        states = self._transformer.states_without(packed) if self._transformer else _NO_STATES
+        found = weigh_words(data, length, self._featurizer, self._plan, states).tolist()
+        return [
+            Word(text[start:end], start, end, weight, effect)
+            for start, end, weight, effect, _ in found
+        ]
 
     def sentences(self, text: str) -> list[Sentence]:
         """Each sentence, scored alone."""
@@ -78,10 +95,59 @@ class Runner:
         found = zip(parts, spans, self.many(parts, per_model=False).verdicts(), strict=True)
         return [Sentence(part, start, end, *verdict) for part, (start, end), verdict in found]
 
+    def _rows(self, texts: Sequence[Any], width: int, query: Query | None) -> tuple[Array, Array]:
+        rows = np.empty((len(texts), width))
+        size = _chunk_size(texts, SLOW_CHUNK_CHARACTERS if self._transformer else CHUNK_CHARACTERS)
+        if len(texts) <= size:
+            return rows, self._score(pack(texts), rows, query)
 
-def _chunk_size(texts: Sequence[Any]) -> int:
+        def score(start: int) -> Array:
+            chunk = slice(start, start + size)
+            found = self._score(pack(texts[chunk]), rows[chunk], query)
+            found["text"] += start
+            return found
+
+        starts, threads = range(0, len(texts), size), self._threads or available_cores()
+        with ThreadPoolExecutor(threads) as pool:
+            return rows, np.concatenate(list((pool.map if threads > 1 else map)(score, starts)))
+
+    def _score(self, texts: Packed, rows: Array, query: Query | None) -> Array:
+        """Fill in the rows. Returns the aspects."""
+        data, count, longest = texts
+        states, logits = (
+            self._transformer.read(texts) if self._transformer else (_NO_STATES, _NO_LOGITS)
+        )
+        search, room = _NO_SEARCH, len(data) // _BYTES_PER_ASPECT
+        while True:
+            if query:
+                search = Search(query.finds, _hashed(query.targets), logits, np.empty(room, ASPECT))
+            size = score_texts(
+                data, count, longest, self._featurizer, self._plan, states, search, rows
+            )
+            if size <= room:
+                return search.found[:size] if query else search.found
+            if size > len(data):
+                raise InvalidRequestError(
+                    "targets: they overlap too often in this text. Send fewer."
+                )
+            room = size
+
+
+@functools.lru_cache(64)
+def _hashed(targets: tuple[str, ...]) -> Array:
+    """As `Search` holds them."""
+    if not targets:
+        return _NO_SEARCH.targets
+    listed = list_tokens(pack(targets))
+    terms = np.split(listed.tokens["hash"], listed.ends[1:-1])
+    if not all(map(len, terms)):
+        raise InvalidRequestError("targets: each must hold a word.")
+    return np.concatenate([np.append(len(term), term) for term in terms])
+
+
+def _chunk_size(texts: Sequence[Any], characters: int) -> int:
     if len(texts) <= _FEW_TEXTS:
         return _FEW_TEXTS
     sample = as_list(texts[:: len(texts) // 8 + 1])
-    characters = sum(len(text) for text in sample if isinstance(text, str))
-    return 1 + CHUNK_CHARACTERS * len(sample) // (characters + 16 * len(sample))
+    sampled = sum(len(text) for text in sample if isinstance(text, str))
+    return 1 + characters * len(sample) // (sampled + 16 * len(sample))

@@ -16,7 +16,7 @@ import numpy as np
 
 from tonemeter.arrays import Array
 from tonemeter.engine.hashing import STRIDE
-from tonemeter.engine.native.intrinsics import clear
+from tonemeter.engine.native.intrinsics import CACHE_LINE, clear
 from tonemeter.engine.native.jit import allocator, inline
 from tonemeter.engine.text.unicode import GROWTH
 
@@ -51,6 +51,7 @@ class Workspace(NamedTuple):
     occurrences: Array
     slots: Array
     features: Array
+    states: Array  # the recurrence's
     letters: Array
 
 
@@ -64,20 +65,23 @@ def slots_for(occurrences: int) -> int:
 
 
 @allocator
-def new_workspace(length: int, occurrences_per_byte: int) -> Workspace:
+def new_workspace(length: int, occurrences_per_byte: int, states_per_byte: int) -> Workspace:
     """One allocation: glibc would hand several back to the system, to be faulted in each time."""
     most = (length + 1) * occurrences_per_byte
     tokens = _SIZES[0] * (length + 1)
     occurrences = tokens + _SIZES[1] * most
     slots = occurrences + _SIZES[2] * slots_for(most)
     features = slots + _SIZES[3] * (most + 1)
-    room: Any = np.empty(features + 4 * GROWTH * length + 2 * STRIDE, np.uint8)
+    states = features + 4 * (states_per_byte * (length + 2) + CACHE_LINE)
+    room: Any = np.empty(states + 4 * GROWTH * length + 2 * STRIDE, np.uint8)
+    aligned = features + -(np.int64(room.ctypes.data) + features) % (4 * CACHE_LINE)
     work = Workspace(
         room[:tokens].view(TOKEN),
         room[tokens:occurrences].view(OCCURRENCE),
         room[occurrences:slots].view(SLOT),
         room[slots:features].view(FEATURE),
-        room[features:],
+        room[aligned:states].view(np.float32),
+        room[states:],
     )
     clear(work.slots, min(len(work.slots), CLEAN_SLOTS))
     return work

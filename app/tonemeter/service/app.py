@@ -19,13 +19,14 @@ from starlette.types import ASGIApp
 from tonemeter import __version__
 from tonemeter.catalog import SHIPPED
 from tonemeter.service.http import routes
-from tonemeter.service.http.body import Uploads
+from tonemeter.service.http.body import Deadlines
 from tonemeter.service.http.middleware import AnswerErrors, Observe, RequireKey
 from tonemeter.service.http.queue import HeavyQueue
 from tonemeter.service.observability.metrics import ServiceMetrics
 from tonemeter.service.registry import Registry
 from tonemeter.service.settings import Settings
 from tonemeter.service.state import Service
+from tonemeter.service.uploads import routes as uploads
 
 REFRESH_SECONDS = 0.5
 TICK_SECONDS = 0.1
@@ -43,11 +44,15 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
         lifespan=_lifespan,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # slow, even when idle
-        routes=[*routes.scoring.routes, *routes.others.routes],  # first, as they match in order
+        routes=[
+            *routes.scoring.routes,
+            *routes.others.routes,
+            *uploads.router.routes,
+        ],  # first, as they match in order
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
-    uploads, queue = Uploads(settings.body_timeout), HeavyQueue(settings.queue_size)
-    app.state.service = Service(settings, registry, uploads, queue, metrics)
+    deadlines, queue = Deadlines(settings.body_timeout), HeavyQueue(settings.queue_size)
+    app.state.service = Service(settings, registry, deadlines, queue, metrics)
     app.mount("/static", StaticFiles(directory=routes.STATIC))
     app.middleware_stack = _around(app.router, settings, metrics)
     generate = app.openapi
@@ -115,5 +120,5 @@ async def _refresh(service: Service) -> None:
 async def _tick(service: Service) -> None:
     while True:
         await asyncio.sleep(TICK_SECONDS)
-        service.uploads.interrupt_late()
+        service.deadlines.interrupt_late()
         service.metrics.publish()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tonemeter.bundle import read_bundle, write_bundle
 from tonemeter.catalog import choose_default, find_bundles
 from tonemeter.engine import Renderer
-from tonemeter.errors import BundleError, ModelNotFoundError
+from tonemeter.errors import AspectsUnsupportedError, BundleError, ModelNotFoundError
 from tonemeter.model import Model
 
 log = logging.getLogger("tonemeter")
@@ -55,10 +55,14 @@ class Registry:
         self.snapshot = Snapshot(served, faults)
         self.default = choose_default(list(served), faults, self.default, self._sources)
 
-    def get(self, name: str | None) -> Served:
+    def get(self, name: str | None, with_aspects: bool = False) -> Served:
         served = self.snapshot.served
         if (found := served.get(self.default if name is None else name)) is None:
             raise ModelNotFoundError(f"model: there is none of that name. Use {', '.join(served)}.")
+        if with_aspects and not found.model.gives_aspects:
+            able = ", ".join(name for name, (model, _) in served.items() if model.gives_aspects)
+            remedy = f"Use {able}." if able else "None of those served does."
+            raise AspectsUnsupportedError(f"model: {found.model.name} gives no aspects. {remedy}")
         return found
 
     def refresh(self) -> None:
@@ -97,7 +101,7 @@ class Registry:
         model = Model(bundle, folder.name, threads=1)
         renderer = Renderer(model.runner)
         renderer.one(_TRIAL)
-        model.predict(_TRIAL, explain=True)
+        model.predict(_TRIAL, explain=True, sentences=True)
         if self._kept:
             with suppress(OSError):
                 write_bundle(bundle, self._kept / folder.name)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tonemeter.service.http.body import Uploads
+from tonemeter.service.http.body import Deadlines
 from tonemeter.service.http.queue import HeavyQueue
 from tonemeter.service.observability.metrics import ServiceMetrics
 from tonemeter.service.registry import Registry
@@ -13,6 +13,6 @@ from tonemeter.service.settings import Settings
 class Service:
     settings: Settings
     registry: Registry
-    uploads: Uploads
+    deadlines: Deadlines
     queue: HeavyQueue
     metrics: ServiceMetrics

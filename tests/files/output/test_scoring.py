@@ -1,7 +1,9 @@
 import csv
 import datetime
 import json
+from functools import partial
 
+import msgspec
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,20 +11,19 @@ import pytest
 
 from tonemeter.errors import DataError
 from tonemeter.files.options import ReadOptions
-from tonemeter.files.output.scoring import Scorer, score_files
+from tonemeter.files.output.scoring import Scorer, check_output, score_rows
+from tonemeter.files.rows import open_rows
 
 
 @pytest.fixture
 def score(tmp_path, general):
-    def save_and_score(name, content, output):
+    def save_and_score(name, content, output, **search):
         if content is not None:
             (tmp_path / name).write_text(content, "utf-8")
-        summary = score_files(
-            [str(tmp_path / name)],
-            tmp_path / output,
-            Scorer(general.predict_columns, 2),
-            ReadOptions(),
-        )
+        check_output([str(tmp_path / name)], tmp_path / output)
+        scorer = Scorer(partial(general.predict_columns, **search), 2)
+        with open_rows([str(tmp_path / name)], ReadOptions()) as rows:
+            summary = score_rows(rows, tmp_path / output, scorer)
         return tmp_path / output, summary
 
     return save_and_score
@@ -52,6 +53,22 @@ def test_warnings_are_written_and_counted(score):
     path, summary = score("in.txt", "Good\nDas ist nicht gut\nqzxv wjkq good", "out.csv")
     assert [row["warnings"] for row in read_csv(path)] == ["", "other_language", "few_known_words"]
     assert summary.warnings == {"other_language": 1, "few_known_words": 1}
+
+
+@pytest.mark.parametrize("output", ["out.parquet", "out.csv", "out.jsonl", "out.xlsx"])
+def test_aspects_reach_every_format(score, general, output):
+    texts = ["Great food, rude staff", "It is", "Nice view"]
+    path, _ = score("in.txt", "\n".join(texts), output, aspects=True)
+    read = {
+        ".parquet": lambda: pq.read_table(path)["aspects"].to_pylist(),
+        ".csv": lambda: [json.loads(row["aspects"]) for row in read_csv(path)],
+        ".jsonl": lambda: [json.loads(line)["aspects"] for line in path.read_text().splitlines()],
+        ".xlsx": lambda: [
+            json.loads(row[-2]) for row in [*openpyxl.load_workbook(path).active.values][1:]
+        ],
+    }
+    expected = [answer.aspects for answer in general.predict_batch(texts, aspects=True)]
+    assert read[path.suffix]() == msgspec.to_builtins(expected)
 
 
 def test_many_lines_stay_in_order(score, general):

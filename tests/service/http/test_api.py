@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tonemeter
-from support import ROOT, reviews
+from support import ROOT, SHIPPED, reviews
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
     lambda inner: (
         st.lists(inner, max_size=3)
         | st.dictionaries(
-            st.sampled_from(["text", "texts", "id", "model", "explain", "\ud800"]), inner
+            st.sampled_from(["text", "texts", "id", "model", "explain", "targets", "\ud800"]), inner
         )
     ),
     max_leaves=8,
@@ -39,6 +39,26 @@ def test_each_kind_of_result_in_a_batch_is_pythons(server, name, per_model):
     about = {"model": answer["model"], "version": answer["version"]}
     expected = tonemeter.load(name).predict_batch(texts, per_model=per_model)
     assert [result | about for result in answer["results"]] == msgspec.to_builtins(expected)
+
+
+@pytest.mark.parametrize("name", ["general", "precise"])
+def test_aspects_are_pythons_alone_and_in_a_batch(server, name):
+    texts = ['Great food, but we waited ages for the "bill".', "qzxv", "Bad pizza\\ oven"]
+    details = {
+        "aspects": True,
+        "targets": ["bill", "pizza oven"],
+        "explain": True,
+        "sentences": True,
+    }
+    for asked in (details, {"aspects": True, "targets": ["pizza oven"]}):
+        expected = msgspec.to_builtins(tonemeter.load(name).predict_batch(texts, **asked))
+        assert [server.predict(text, model=name, **asked).json() for text in texts] == expected
+        answer = server.http.post(
+            "/predict/batch", json={"texts": texts, "model": name, **asked}
+        ).json()
+        assert [
+            r | {"model": name, "version": answer["version"]} for r in answer["results"]
+        ] == expected
 
 
 def test_the_fields_of_a_plain_answer(server):
@@ -127,6 +147,34 @@ REFUSED = {
         json.dumps({"texts": ["a" * 600_000] * 2, "explain": True}).encode(),
         *(422, "text_too_long", "in all"),
     ),
+    "no aspects": (
+        ONE,
+        b'{"text": "a", "model": "fbsem", "aspects": true}',
+        422,
+        "aspects_unsupported",
+        "general, precise",
+    ),
+    "many targets": (
+        ONE,
+        json.dumps({"text": "a", "targets": ["secret"] * 101}).encode(),
+        422,
+        "invalid_request",
+        "targets",
+    ),
+    "long for precise": (
+        ONE,
+        json.dumps({"text": "a" * 5001, "model": "precise", "explain": True}).encode(),
+        422,
+        "text_too_long",
+        "5,000",
+    ),
+    "much for precise": (
+        MANY,
+        json.dumps({"texts": ["a" * 60_000] * 2, "model": "precise"}).encode(),
+        422,
+        "text_too_long",
+        "100,000",
+    ),
     "no route": ("/secret", b"{}", 404, "not_found", "/docs"),
 }
 
@@ -150,7 +198,7 @@ def test_no_body_gives_a_500(server, path, body):
 def test_models_and_their_cards(server, general):
     listing = server.http.get("/models").json()
     assert listing["default"] == "general"
-    assert [model["name"] for model in listing["models"]] == ["fbsem", "general", "lr-svm"]
+    assert [model["name"] for model in listing["models"]] == sorted(SHIPPED)
     card = server.http.get("/models/general").json()
     assert card["version"] == general.version
     assert all(card[field] for field in ("recipe", "sources", "metrics", "libraries"))
@@ -171,6 +219,7 @@ def test_schemathesis_finds_no_500_and_no_answer_off_the_schema(server, tmp_path
     checks = "not_a_server_error,status_code_conformance,content_type_conformance"
     checks += ",response_schema_conformance"
     options = [f"--checks={checks}", "--seed=1", "--max-examples=40", "--suppress-health-check=all"]
+    options.append("--exclude-path-regex=^/files")  # each call starts a process
     command = [
         sys.executable,
         "-m",

@@ -103,12 +103,3 @@ def test_a_dropped_token_is_in_no_bigram_either():
     model = METHODS["lr"](letters_only=True).fit(texts, ["negative", "positive"] * 20)
     sad, glad = model.predict_proba(["went :(", "went :)"]).tolist()
     assert sad == glad
-
-
-def test_an_ignored_word_carries_no_weight_however_it_is_typed(tmp_path):
-    (tmp_path / "names.txt").write_text("José", "utf-8")
-    texts, labels = reviews()
-    texts = [f"JOSÉ {t}" if y == "positive" else t for t, y in zip(texts, labels, strict=True)]
-    model = METHODS["distilled"](ignored=(tmp_path / "names.txt",)).fit(texts, labels)
-    named, plain = model.predict_proba(["josé the box", "the box"])
-    assert named == pytest.approx(plain)

@@ -1,146 +1,154 @@
-"""What lexicons and the teacher model of `models/teacher.py` know of words and texts."""
+"""The teacher: an encoder, fine-tuned on people's labels, that rates texts and their aspects."""
 
-import hashlib
 import re
-from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy.special import expit
+import torch
+from msgspec.structs import replace
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
 
 from tonemeter.arrays import Array
-from tonemeter_training.features.vocabulary import tokenized
+from tonemeter.disk import replacing
+from tonemeter_training.distillation.data.examples import Example, text_targets, token_targets
+from tonemeter_training.distillation.optimisation import (
+    best_device,
+    fast_precision,
+    like_lengths,
+    loss_of,
+    optimise,
+    padded,
+)
+from tonemeter_training.distillation.recipe import TeacherSettings
 
-WORD_VECTORS = Path(__file__).with_name("word_vectors.npz")
-
-_PHRASE_WORDS = 6
-_OPINIONATED = 0.25
-_STRONG_RATING = 1.5
-_LONGEST_STRETCHED = 9
-_NOT_ENGLISH = re.compile("aa|ii|uu")
-_EMBEDDING_DIMENSIONS = 32
-
-
-def _lines(path: Path) -> list[str]:
-    return [line for line in path.read_text("utf-8").splitlines() if not line.startswith("# ")]
-
-
-def read_words(path: Path) -> set[str]:
-    """The words of a list, spelled as they are once folded."""
-    return {word for words in tokenized(_lines(path)) for word in words}
+_NOT_READ = re.compile(r"https?://\S+|@\w+|<br />")
+_MOST_TOKENS = 320
+_RATED_TOKENS = 1000  # at a time
 
 
-def read_lexicon(path: Path) -> dict[str, float]:
-    """Ratings from -4 to 4, for the entries that read as one word, emoji or known emoticon."""
-    entries, ratings = zip(*(line.split("\t")[:2] for line in _lines(path)), strict=True)
-    rated = zip(entries, tokenized(entries), ratings, strict=True)
-    return {entry: float(rating) for entry, tokens, rating in rated if tokens == [entry]}
+class Teacher(nn.Module):
+    def __init__(self, encoder: str) -> None:
+        super().__init__()
+        self.encoder = load_encoder(encoder)
+        width, self.device = self.encoder.config.hidden_size, best_device()
+        self.text, self.word = nn.Linear(width, 2), nn.Linear(width, 3)
+        self._tokenizer = AutoTokenizer.from_pretrained(encoder).backend_tokenizer
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self.to(self.device)
+
+    def forward(self, ids: list[Array]) -> tuple[Tensor, Tensor, Tensor]:
+        """Each text's mean state and rating; each token's rating, and whether in an aspect."""
+        tokens, is_real = padded(ids, self.device)
+        tokens = tokens.masked_fill(~is_real, self.encoder.config.pad_token_id)
+        with fast_precision(self.device):
+            states = self.encoder(
+                input_ids=tokens, attention_mask=is_real
+            ).last_hidden_state.float()
+        means = (states * is_real[..., None]).sum(1) / is_real.sum(1, keepdim=True)
+        return means, self.text(means), self.word(states[is_real])
+
+    def encode(self, texts: list[str]) -> tuple[list[Array], list[Array]]:
+        """Ids, and their spans. Links and mentions are passed over, as is a long text's middle."""
+        blanked = [_NOT_READ.sub(lambda match: "\0" * len(match[0]), text) for text in texts]
+        encodings = self._tokenizer.encode_batch([text.replace("\0", "") for text in blanked])
+        ids, spans = [], []
+        for text, found in zip(blanked, encodings, strict=True):
+            places = np.array([at for at, c in enumerate(text + " ") if c != "\0"])
+            offsets = places[np.array(found.offsets)]
+            offsets[-1], kept = len(text), np.arange(len(offsets))
+            if len(kept) > _MOST_TOKENS:
+                kept = np.r_[kept[: _MOST_TOKENS // 4], kept[-3 * _MOST_TOKENS // 4 :]]
+            ids.append(np.array(found.ids)[kept])
+            spans.append(offsets[kept])
+        return ids, spans
+
+    @torch.inference_mode()
+    def _apply_to(self, ids: list[Array]) -> Iterator[tuple[int, Array, Array, Array]]:
+        lengths = np.array(list(map(len, ids)))
+        for batch in like_lengths(lengths, _RATED_TOKENS):
+            means, texts, tokens = (part.cpu().numpy() for part in self([ids[n] for n in batch]))
+            yield from zip(
+                batch, means, texts, np.split(tokens, lengths[batch].cumsum()), strict=False
+            )
+
+    def rate(self, examples: list[Example]) -> list[Example]:
+        ids, spans = self.encode([example.text for example in examples])
+        rated = list(examples)
+        for n, _, (polarity, neutrality), tokens in self._apply_to(ids):
+            aspects = list(_aspects(spans[n], tokens))
+            rating = round(float(polarity), 1), round(float(neutrality), 1)
+            rated[n] = replace(examples[n], rating=rating, rated_aspects=aspects)
+        return rated
+
+    def embed(self, words: list[str]) -> Array:
+        """For each word alone: its rating, and then its state."""
+        rows = np.empty((len(words), 2 + self.encoder.config.hidden_size), np.float16)
+        for n, mean, rating, _ in self._apply_to(self.encode([f" {word}" for word in words])[0]):
+            rows[n] = np.r_[rating, mean]
+        return rows
 
 
-@cache
-def word_vectors() -> dict[str, Array]:
-    """For English words: the teacher's polarity logit, its neutrality logit and its embedding."""
-    with np.load(WORD_VECTORS) as stored:
-        vectors = stored["steps"] * stored["scale"]
-        return dict(zip(stored["words"].astype(str).tolist(), vectors, strict=True))
+def load_encoder(name: str) -> Any:
+    """Without dropout or fused attention, both of which are slow to train on a processor."""
+    no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+    return AutoModel.from_pretrained(
+        name,
+        add_pooling_layer=False,
+        attn_implementation="eager",
+        dtype=torch.float32,
+        **no_dropout,
+    )
 
 
-@cache
-def opinionated_words() -> list[str]:
-    words = list(word_vectors())
-    strengths = word_opinions(words)[:, 0]
-    return [
-        word for word, strength in zip(words, strengths, strict=True) if strength > _OPINIONATED
-    ]
+def _aspects(spans: Array, logits: Array) -> Iterator[tuple[int, int, float, float]]:
+    """Runs of tokens that are likely in an aspect."""
+    edges = np.flatnonzero(np.diff(np.r_[0, 0, logits[1:-1, 2] > 0, 0, 0]))
+    for first, last in edges.reshape(-1, 2):
+        polarity, neutrality = logits[first:last, :2].mean(axis=0).tolist()
+        yield (
+            int(spans[first, 0]),
+            int(spans[last - 1, 1]),
+            round(polarity, 1),
+            round(neutrality, 1),
+        )
 
 
-def word_opinions(words: Sequence[str]) -> Array:
-    """A few measures of the teacher's opinion of each word; the first is its strength."""
-    return _opinions(_look_up(word_vectors(), words))
+def fine_tuned(settings: TeacherSettings, examples: list[Example], weights: Path) -> Teacher:
+    """The teacher in a file, which is made first if need be, by one pass over the examples."""
+    torch.manual_seed(0)
+    teacher = Teacher(settings.encoder)
+    if not weights.exists():
+        _fine_tune(teacher, settings, examples, weights.with_name("teacher-steps.pt"))
+        with replacing(weights) as draft:
+            torch.save(teacher.state_dict(), draft)
+    teacher.load_state_dict(torch.load(weights, "cpu"))
+    return teacher.eval()
 
 
-def _look_up(vectors: dict[str, Array], words: Sequence[str]) -> Array:
-    blank = np.zeros_like(vectors["good"])
-    return np.array([vectors.get(word, blank) for word in words])
+def _fine_tune(
+    teacher: Teacher, settings: TeacherSettings, examples: list[Example], checkpoint: Path
+) -> None:
+    for part in [
+        teacher.encoder.embeddings,
+        *teacher.encoder.encoder.layer[: settings.frozen_layers],
+    ]:
+        part.requires_grad_(False)
+    ids, spans = teacher.encode([example.text for example in examples])
+    lengths = np.array(list(map(len, ids)))
 
+    def loss(batch: Array) -> Tensor:
+        some, owners = [examples[n] for n in batch], np.arange(len(batch)).repeat(lengths[batch])
+        starts, ends = np.vstack([spans[n] for n in batch]).T
+        _, texts, tokens = teacher([ids[n] for n in batch])
+        return loss_of(
+            texts, tokens, text_targets(some), token_targets(some, starts, ends, owners), 0.5
+        )
 
-def _opinions(vectors: Array) -> Array:
-    known, polarity, neutrality = vectors.any(axis=1), vectors[:, 0], vectors[:, 1]
-    leaning, opinion = np.tanh(polarity / 2), expit(-neutrality) * known
-    measures = [abs(leaning) * opinion, leaning * opinion, polarity * opinion / 3, leaning, opinion]
-    return np.column_stack([*measures, known]).astype(np.float32)
-
-
-def phrases(text: str) -> list[str]:
-    """A text in parts of a few words. Their ratings show which words its own rating came from."""
-    words = text.split()
-    count = round(len(words) / _PHRASE_WORDS)
-    cuts = [len(words) * part // count for part in range(count + 1)] if count > 1 else []
-    return [" ".join(words[start:end]) for start, end in pairwise(cuts)]
-
-
-def digest(text: str) -> int:
-    """What a text's rating is kept under."""
-    hashed = hashlib.sha256(text.strip().encode(errors="replace")).digest()
-    return int.from_bytes(hashed[:8], "little")
-
-
-class Ratings:
-    """The teacher's polarity and neutrality logits for the texts that it has rated."""
-
-    def __init__(self, path: Path | None) -> None:
-        self._logits: dict[int, Array] = {}
-        if path:
-            with np.load(path) as stored:
-                self._logits = dict(zip(stored["digests"].tolist(), stored["logits"], strict=True))
-
-    def get(self, text: str) -> Array | None:
-        return self._logits.get(digest(text))
-
-
-def _stretchings(word: str) -> list[str]:
-    """How a word reads with a vowel or its last letter drawn out: "loooove" reads as "loove"."""
-    places = [at for at, letter in enumerate(word) if letter in "aeiou" or at == len(word) - 1]
-    return [word[: at + 1] + word[at:] for at in places if word[at] * 2 not in word]
-
-
-class Priors:
-    """What is known of words before any training text is read."""
-
-    def __init__(self, lexicons: Sequence[Path]) -> None:
-        self.ratings = {word: r for path in lexicons for word, r in read_lexicon(path).items()}
-        self._vectors = dict(word_vectors())
-        self._impute_vectors()
-        self._plain = {
-            stretched: word
-            for word, rating in self.ratings.items()
-            if abs(rating) >= _STRONG_RATING and word.isalpha() and len(word) <= _LONGEST_STRETCHED
-            for stretched in _stretchings(word)
-            if stretched not in self._vectors or _NOT_ENGLISH.search(stretched)
-        }
-
-    @property
-    def words(self) -> list[str]:
-        return [*self._vectors, *self.ratings, *self._plain]
-
-    def features(self, words: Sequence[str]) -> Array:
-        """A row for each word, of zeros where nothing is known."""
-        words = [self._plain.get(word, word) for word in words]
-        ratings = np.array([self.ratings.get(word, 0) for word in words]) / 2
-        vectors = _look_up(self._vectors, words)
-        embeddings = vectors[:, 2 : 2 + _EMBEDDING_DIMENSIONS]
-        embeddings /= 4 * embeddings.std(axis=0).mean()
-        columns = ratings, np.abs(ratings), np.sign(ratings), _opinions(vectors), embeddings
-        return np.column_stack(columns).astype(np.float32)
-
-    def _impute_vectors(self) -> None:
-        """Give a rated entry with no vector, such as an emoji, the mean of words rated like it."""
-        both = [word for word in self.ratings if word in self._vectors]
-        ratings = np.array([self.ratings[word] for word in both])
-        vectors = np.array([self._vectors[word] for word in both])
-        for word, rating in self.ratings.items() if both else ():
-            if word not in self._vectors:
-                nearest = np.argsort(np.abs(ratings - rating), kind="stable")[:100]
-                self._vectors[word] = vectors[nearest].mean(axis=0)
+    batches = list(like_lengths(lengths, settings.batch_tokens))
+    batches = [batches[n] for n in np.random.default_rng(0).permutation(len(batches))]
+    trained = [parameter for parameter in teacher.parameters() if parameter.requires_grad]
+    optimise(teacher, [{"params": trained, "lr": settings.rate}], batches, loss, checkpoint)

@@ -12,11 +12,10 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle, Card
-from tonemeter.bundle.graph import KIND_SHIFT
 from tonemeter.engine import corpus
 from tonemeter.errors import DataError
 from tonemeter.prediction import LABELS, TWO_LABELS
-from tonemeter_training.ensemble.compiler import Compiler
+from tonemeter_training.ensemble.compiler import Compiler, commonest_first
 from tonemeter_training.ensemble.members import ParallelFitter, repeatable
 from tonemeter_training.features.views import texts_holding
 from tonemeter_training.features.vocabulary import Matrix, Vocabulary
@@ -41,9 +40,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         with repeatable():
             self.vocabulary_ = self._learn_vocabulary(texts)
             counts = self.vocabulary_.count(texts)[0]
-            # The commonest of each kind come first, so that the rows most read share the cache.
-            keys = self.vocabulary_.keys
-            self.key_order_ = np.lexsort([-texts_holding(counts), keys >> KIND_SHIFT])
+            self.holding_ = texts_holding(counts)
             self._fit(texts, counts, labels)
         return self
 
@@ -60,7 +57,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         texts = as_list(texts)
         counts, is_known = self.vocabulary_.count(texts)
-        if corpus.is_english(self.vocabulary_.keys[self.key_order_]):
+        keys = self.vocabulary_.keys
+        if corpus.is_english(keys[commonest_first(keys, self.holding_)]):
             is_known = is_known & ~np.concatenate([c.other_language for c in corpus.tokens(texts)])
         answer, members = self._predict(counts)
         for probabilities in (answer, *members.values()):
@@ -73,7 +71,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         labels = LABELS if len(self.classes_) == len(LABELS) else TWO_LABELS
         if tuple(self.classes_) != labels:
             raise DataError(f"A bundle's labels are {labels}, not {self.classes_.tolist()}.")
-        compiler = Compiler(self.vocabulary_, self.key_order_, labels)
+        compiler = Compiler(self.vocabulary_, self.holding_, labels)
         with repeatable():
             return compiler.bundle(self._compile(compiler), card or Card(type(self).__name__))
 

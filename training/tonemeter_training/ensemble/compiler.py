@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle, Card, Graph
-from tonemeter.bundle.graph import Block, Layer, Output, Rule
+from tonemeter.bundle.graph import KIND_SHIFT, Block, Kind, Layer, Output, Rule
+from tonemeter.bundle.networks import Recurrence, Transformer
 from tonemeter.prediction import Label
 from tonemeter_training.ensemble.learners import Learner, first_layer, softmax_form
 from tonemeter_training.ensemble.members import Member
@@ -31,11 +33,17 @@ class _Draft:
         return same_rules and np.array_equal(own.scales, view.scales)
 
 
+def commonest_first(keys: Array, holding: Array) -> Array:
+    """The order of a bundle's keys, by kind, in which the rows most read share the cache."""
+    return np.lexsort([-holding, keys >> KIND_SHIFT])
+
+
 class Compiler:
     """Collects what a method computes. Each step returns the name of the values that it gives."""
 
-    def __init__(self, vocabulary: Vocabulary, order: Array, labels: Sequence[Label]) -> None:
-        self._order = order
+    def __init__(self, vocabulary: Vocabulary, holding: Array, labels: Sequence[Label]) -> None:
+        self._order = commonest_first(vocabulary.keys, holding)
+        self._networks: dict[str, Any] = {}
         self._vocabulary, self._labels = vocabulary, tuple(labels)
         self._drafts: list[_Draft] = []
         self._layers: list[Layer | Rule] = []
@@ -58,6 +66,18 @@ class Compiler:
         is_mlp = isinstance(member.learner, MLPClassifier)
         return self.read(f"{name}.first", member.view, *first_layer(member.learner), is_mlp)
 
+    def network(self, network: Recurrence | Transformer, arrays: dict[str, Array]) -> str:
+        """Its state. `words` must be given too."""
+        self._networks[type(network).__name__.lower()] = network
+        self._store(network.name, **arrays)
+        return f"{network.name}.state"
+
+    def words(self, rows: Array) -> None:
+        """The networks' row for each of the vocabulary's words."""
+        columns = self._vocabulary.columns(Kind.WORD, Kind.NEGATED)
+        of_features = np.sum([form @ rows for form in self._vocabulary.forms], axis=0)
+        self._arrays["words"] = of_features[self._order[columns]].astype(np.int32)
+
     def layer(self, name: str, inputs: Sequence[str], weights: Array, bias: Array) -> str:
         """`softmax(inputs @ weights + bias)`"""
         weights, bias = softmax_form(weights, bias)
@@ -77,7 +97,14 @@ class Compiler:
         """The bundle whose answer is the last layer's."""
         drafts = sorted(self._drafts, key=lambda draft: draft.view.kinds)
         blocks = [self._block(f"block{number}", draft) for number, draft in enumerate(drafts)]
-        graph = Graph(self._labels, tuple(members), self._vocabulary.settings, blocks, self._layers)
+        graph = Graph(
+            self._labels,
+            tuple(members),
+            self._vocabulary.settings,
+            blocks,
+            self._layers,
+            **self._networks,
+        )
         graph.check(self._arrays)
         return Bundle(graph, self._arrays, card)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -45,11 +46,21 @@ def tokenized(texts: Sequence[str]) -> Iterator[list[str]]:
         yield from (spellings[start:end] for start, end in pairwise(chunk.ends.tolist()))
 
 
+def read_lines(path: Path) -> list[str]:
+    """Without comments, which start with `# `."""
+    return [line for line in path.read_text("utf-8-sig").splitlines() if not line.startswith("# ")]
+
+
+def read_words(path: Path) -> set[str]:
+    """The words of a list, as the tokeniser spells them."""
+    return {word for words in tokenized(read_lines(path)) for word in words}
+
+
 def spell(texts: Sequence[str]) -> dict[int, str]:
     """The spelling of each distinct token, by its hash."""
     spellings: dict[int, str] = {}
     recent = np.zeros(_RECENT_WORDS, np.int64)  # spares most tokens a sort and a decoding
-    for tokens, _, letters, _ in corpus.tokens(texts):
+    for tokens, _, letters, *_ in corpus.tokens(texts):
         hashes = tokens["hash"]
         text, ends = letters.tobytes(), np.append(-1, np.flatnonzero(letters == ord("\n")))
         fresh = np.flatnonzero(recent[hashes % _RECENT_WORDS] != hashes)

@@ -5,7 +5,6 @@ from functools import partial
 
 from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.methods.combiner import CombinerClassifier
-from tonemeter_training.methods.distilled import DistilledClassifier
 from tonemeter_training.methods.fbsem import FBSEMClassifier
 from tonemeter_training.methods.frequency import FrequencyClassifier
 from tonemeter_training.methods.ngram_stack import NgramStackClassifier
@@ -25,5 +24,4 @@ METHODS: dict[str, Callable[..., TextClassifier]] = {
     "maxent": partial(NgramClassifier, learner="maxent"),
     "frequency-lr": partial(FrequencyClassifier, learner="lr"),
     "frequency-svm": partial(FrequencyClassifier, learner="svm"),
-    "distilled": DistilledClassifier,
 }

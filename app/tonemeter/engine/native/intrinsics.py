@@ -16,7 +16,8 @@ CACHE_LINE = 16  # in 32-bit values
 RUN = 16  # the bytes that `copy_letters` takes at once
 OVERREACH = RUN + 2  # how far it reads
 
-ARRAY, INDEX = types.Any, types.intp
+# An `ARRAY` comes as a pointer. `LIKE` is any type; as a result, it is the first argument's.
+ARRAY, INDEX, LIKE = "array", types.intp, "like"
 
 _BIT, _BYTE, _INT, _LONG, _WIDE = map(ir.IntType, (1, 8, 32, 64, 128))
 _BYTES = ir.VectorType(_BYTE, RUN)
@@ -30,7 +31,7 @@ def aligned_zeros(size: int, dtype: type) -> Array:
 
 
 def intrinsic(result: Any, *parameters: Any, python: Any = None) -> Callable[[Any], Any]:
-    """Lets kernels call what a function writes with LLVM's builder. An `ARRAY` comes as a pointer.
+    """Lets kernels call what a function writes with LLVM's builder.
 
     Given `python`, it is that function which kernels call, and Python can then call it too.
     """
@@ -46,10 +47,11 @@ def intrinsic(result: Any, *parameters: Any, python: Any = None) -> Callable[[An
         @extending.intrinsic
         @functools.wraps(write)
         def native(context: Any, *given: Any) -> Any:
-            wanted = [g if p == ARRAY else p for g, p in zip(given, parameters, strict=True)]
-            return (
-                (result(*wanted), lower) if all(map(context.can_convert, given, wanted)) else None
-            )
+            wanted = [
+                g if p in (ARRAY, LIKE) else p for g, p in zip(given, parameters, strict=True)
+            ]
+            signature = (given[0] if result == LIKE else result)(*wanted)
+            return (signature, lower) if all(map(context.can_convert, given, wanted)) else None
 
         if python:
             extending.overload(python, INLINE, strict=False)(
@@ -77,7 +79,7 @@ def _address(builder: Any, array: Any, at: Any, kind: Any = _BYTE) -> Any:
     return builder.bitcast(builder.gep(array, [at]), kind.as_pointer())
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     shape = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), arguments)
 
@@ -91,7 +93,7 @@ def _first_set(builder: Any, flags: Any, at_most: int) -> Any:
 def prefetch(builder: Any, array: Any, at: Any) -> None:
     """Start to fetch `array[at]` into the cache."""
     place, for_reading, keep_close, as_data = _address(builder, array, at), *map(_INT, (0, 3, 1))
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), place, for_reading, keep_close, as_data)
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), place, for_reading, keep_close, as_data)
 
 
 @intrinsic(types.void, ARRAY, INDEX)
@@ -137,7 +139,7 @@ def copy_letters(builder: Any, data: Any, at: Any, letters: Any, to: Any) -> Any
 @intrinsic(types.boolean, types.boolean, python=lambda condition: condition)
 def usually(builder: Any, condition: Any) -> Any:
     """The condition, with a hint to spend the registers on the case that it holds."""
-    return _call(builder, "llvm.expect.i1", _BIT, condition, _BIT(1))
+    return call(builder, "llvm.expect.i1", _BIT, condition, _BIT(1))
 
 
 def _python_eight_bytes(data: bytes, at: int) -> int:

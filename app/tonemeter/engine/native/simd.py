@@ -1,6 +1,6 @@
-"""Eight float32 values in one register, with `+ - * /`, which numba does not offer.
+"""Eight or sixteen float32 values as one, with `+ - * /`, which numba does not offer.
 
-Each operation rounds alone, so that sums are the same on every processor.
+Each operator rounds alone, so that sums are the same on every processor. `multiply_add` need not.
 """
 
 import operator
@@ -11,12 +11,20 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, overload, register_model
 
-from tonemeter.engine.native.intrinsics import ARRAY, INDEX, fetch, intrinsic, put, spread
+from tonemeter.engine.native.intrinsics import (
+    ARRAY,
+    INDEX,
+    LIKE,
+    call,
+    fetch,
+    intrinsic,
+    put,
+    spread,
+)
 from tonemeter.engine.native.jit import INLINE, inline
 
-LANES = 8
+LANES, WIDE_LANES = 8, 16
 
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _WHOLE = ir.VectorType(ir.IntType(32), LANES)
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 _LEAST_POWER = -60.0  # well clear of subnormal numbers, which are slow
@@ -30,52 +38,71 @@ def padded(width: int) -> int:
 
 
 class _Lanes(types.Type):
-    pass
+    def __init__(self, count: int) -> None:
+        super().__init__(f"lanes{count}")
+        self.vector = ir.VectorType(ir.FloatType(), count)
 
 
-_lanes = _Lanes("lanes")
+_narrow, _wide = _Lanes(LANES), _Lanes(WIDE_LANES)
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        super().__init__(manager, lanes, lanes.vector)
 
 
-@intrinsic(_lanes, ARRAY, INDEX)
+@intrinsic(_narrow, ARRAY, INDEX)
 def load(builder: Any, array: Any, at: Any) -> Any:
     """`array[at : at + LANES]`"""
-    return fetch(builder, array, at, _VECTOR)
+    return fetch(builder, array, at, _narrow.vector)
 
 
-@intrinsic(types.void, ARRAY, INDEX, _lanes)
+@intrinsic(_wide, ARRAY, INDEX)
+def load_wide(builder: Any, array: Any, at: Any) -> Any:
+    """`array[at : at + WIDE_LANES]`"""
+    return fetch(builder, array, at, _wide.vector)
+
+
+@intrinsic(types.void, ARRAY, INDEX, LIKE)
 def store(builder: Any, array: Any, at: Any, lanes: Any) -> None:
-    """`array[at : at + LANES] = lanes`"""
+    """`array[at : at + len(lanes)] = lanes`"""
     put(builder, array, at, lanes)
 
 
-@intrinsic(types.float32, _lanes, types.int32)
+@intrinsic(types.float32, LIKE, types.int32)
 def lane(builder: Any, lanes: Any, number: Any) -> Any:
     """`lanes[number]`"""
     return builder.extract_element(lanes, number)
 
 
-@intrinsic(_lanes, types.float32)
-def _spread(builder: Any, number: Any) -> Any:
-    return spread(builder, number, LANES)
+@intrinsic(LIKE, LIKE, types.float32)
+def filled(builder: Any, like: Any, number: Any) -> Any:
+    """As many lanes, each holding the number."""
+    return spread(builder, number, like.type.count)
+
+
+@intrinsic(LIKE, LIKE, LIKE, LIKE)
+def multiply_add(builder: Any, left: Any, right: Any, total: Any) -> Any:
+    return call(builder, f"llvm.fmuladd.v{left.type.count}f32", left.type, left, right, total)
+
+
+@intrinsic(LIKE, LIKE)
+def magnitude(builder: Any, lanes: Any) -> Any:
+    return call(builder, f"llvm.fabs.v{lanes.type.count}f32", lanes.type, lanes)
 
 
 def _define(function: Any, write: Any) -> None:
     """An operation on some lanes, and either others or one number for them all."""
-    native = intrinsic(_lanes, _lanes, _lanes)(lambda builder, a, b: write(builder, a, b))
+    native = intrinsic(LIKE, LIKE, LIKE)(lambda builder, left, right: write(builder, left, right))
 
     @overload(function, INLINE, strict=False)
     def choose(left: Any, right: Any) -> Any:
-        if left != _lanes:
+        if not isinstance(left, _Lanes):
             return None
-        if right == _lanes:
+        if right == left:
             return lambda left, right: native(left, right)
-        return lambda left, right: native(left, _spread(right))
+        return lambda left, right: native(left, filled(left, right))
 
 
 def at_least(lanes: Any, floors: Any) -> Any:
@@ -89,10 +116,10 @@ _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
 
 
-@intrinsic(_lanes, _lanes)
+@intrinsic(_narrow, _narrow)
 def _power_of_two(builder: Any, whole: Any) -> Any:
     exponent = builder.add(builder.fptosi(whole, _WHOLE), _WHOLE(_EXPONENT_BIAS))
-    return builder.bitcast(builder.shl(exponent, _WHOLE(_MANTISSA_BITS)), _VECTOR)
+    return builder.bitcast(builder.shl(exponent, _WHOLE(_MANTISSA_BITS)), _narrow.vector)
 
 
 @inline
@@ -105,3 +132,10 @@ def exp(lanes: Any) -> Any:
     high = x * k[5] + k[4] + square * k[6]
     series = x * k[1] + k[0] + square * (x * k[3] + k[2]) + square * square * high
     return series * _power_of_two(whole)
+
+
+@inline
+def softmax(logits: Any) -> Any:
+    """Of the first three lanes."""
+    odds = exp(logits - max(lane(logits, 0), lane(logits, 1), lane(logits, 2)))
+    return odds / (lane(odds, 0) + lane(odds, 1) + lane(odds, 2))

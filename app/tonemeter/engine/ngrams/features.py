@@ -78,10 +78,9 @@ class Totals(NamedTuple):
 
 
 @allocator
-def workspace_for(featurizer: Featurizer, length: int) -> Workspace:
-    return new_workspace(
-        length, featurizer.order + 2 * CHAR_NGRAMS_PER_LETTER * featurizer.char_ngrams
-    )
+def workspace_for(featurizer: Featurizer, length: int, states_per_byte: int) -> Workspace:
+    occurrences_per_byte = featurizer.order + 2 * CHAR_NGRAMS_PER_LETTER * featurizer.char_ngrams
+    return new_workspace(length, occurrences_per_byte, states_per_byte)
 
 
 @inline
@@ -95,7 +94,7 @@ def read_tokens(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -
     return tokenize(_scanner(data, featurizer, work), at)[:2]
 
 
-@inline
+@subroutine
 def extract(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> Extracted:
     """The first step: list a text's tokens and n-grams. The last text's features stay."""
     scanner = _scanner(data, featurizer, work)

@@ -11,7 +11,7 @@ from tonemeter.engine.text.language import is_other_language
 from tonemeter.engine.text.lexicon import load_lexicon
 from tonemeter.engine.text.packing import Packed
 from tonemeter.engine.text.tokenizer import tokenize
-from tonemeter.engine.text.tokenizer.tokens import Scanner
+from tonemeter.engine.text.tokenizer.tokens import PAUSE, PAUSES, SENTENCE, Scanner, is_capitalised
 from tonemeter.engine.text.unicode import load_unicode_table, starts_character
 from tonemeter.engine.workspace import TOKEN, new_workspace
 
@@ -28,9 +28,16 @@ class Tokens(NamedTuple):
     ends: Array
     letters: Array  # each token's spelling, one a line
     other_language: Array
+    capitalised: Array
 
     def spellings(self) -> list[str]:
         return self.letters.tobytes().decode().split("\n")[:-1]
+
+    def pauses(self) -> Array:
+        """Before each token: none, a clause's, or a sentence's, as at a text's start."""
+        pauses: Array = PAUSES[self.tokens["gap"] & PAUSE]
+        pauses[self.ends[:-1][self.ends[:-1] < len(pauses)]] = PAUSES[SENTENCE]
+        return pauses
 
 
 def list_tokens(texts: Packed) -> Tokens:
@@ -70,11 +77,12 @@ def code_points(data: bytes, start: int, end: int) -> int:
 @hot_kernel
 def _list_tokens(
     data: bytes, count: int, longest: int, unicode: Array, lexicon: Array
-) -> tuple[Array, Array, Array, Array]:
-    work = new_workspace(longest, 0)
+) -> tuple[Array, ...]:
+    work = new_workspace(longest, 0, 0)
     scanner = Scanner(data, unicode, lexicon, work.tokens, work.letters)
     tokens, letters = np.empty(len(data) // 5, TOKEN), np.empty(len(data), np.uint8)
     ends, other_language = np.zeros(count + 1, np.int64), np.empty(count, np.bool_)
+    capitalised = np.empty(len(data), np.bool_)
     at = size = spelled = 0
     for text in range(count):
         found, next_text, like_mail = tokenize(scanner, at)
@@ -85,7 +93,7 @@ def _list_tokens(
             letters, spelled + found + (work.tokens[found - 1].letters_end if found else 0)
         )
         for token in work.tokens[:found]:
-            tokens[size] = token
+            tokens[size], capitalised[size] = token, is_capitalised(data, token)
             tokens[size].letters_start = spelled
             for letter in work.letters[token.letters_start : token.letters_end]:
                 letters[spelled] = letter
@@ -95,4 +103,4 @@ def _list_tokens(
         in_code_points(data, at, tokens[size - found : size])
         other_language[text] = is_other_language(scanner, drop_weightless(work.tokens, found))
         at, ends[text + 1] = next_text, size
-    return tokens[:size], ends, letters[:spelled], other_language
+    return tokens[:size], ends, letters[:spelled], other_language, capitalised[:size]

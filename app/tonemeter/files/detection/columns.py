@@ -30,7 +30,7 @@ def simplified(name: Any) -> str:
 def text_column(sample: Mapping[str, Row], chosen: str | None) -> str:
     """The column of texts: the one chosen, else by its name, else the one richest in words."""
     if chosen:
-        return _chosen(list(sample), chosen, "--text-column")
+        return find_column(list(sample), chosen, "--text-column")
     likely = [name for name in sample if simplified(name) in TEXT_NAMES]
     if len(likely) != 1 and len(sample) > 1:
         richness = {name: _richness(sample[name]) for name in likely or sample}
@@ -56,7 +56,7 @@ def label_column(
 ) -> str:
     """The column of labels: the one chosen, else by its name, else by its distinct values."""
     if options.label_column:
-        return _chosen(names, options.label_column, "--label-column")
+        return find_column(names, options.label_column, "--label-column")
     names = [name for name in names if name != text]
     for pattern in (LABEL_NAMES, RATING_NAMES):
         if likely := [name for name in names if pattern.fullmatch(simplified(name))]:
@@ -73,7 +73,7 @@ def label_column(
     return _only(likely, names, "label", "--label-column")
 
 
-def _chosen(names: Sequence[str], chosen: str, option: str) -> str:
+def find_column(names: Sequence[str], chosen: str, option: str) -> str:
     """A column by its name, in any case, or by its number from 1."""
     numbered = {str(number): name for number, name in enumerate(names, 1)}
     for name in (

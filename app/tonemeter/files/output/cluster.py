@@ -37,11 +37,13 @@ def connect(address: str) -> Iterator[Any]:
         yield client
 
 
-def cluster_scorer(client: Any, model: Model) -> Scorer:
+def cluster_scorer(client: Any, model: Model, **aspects: Any) -> Scorer:
     remote = client.submit(copy.copy, model, pure=False)
 
     def score(texts: pa.Array) -> Results:
-        answers: Results = client.submit(Model.predict_columns, remote, texts, pure=False).result()
+        answers: Results = client.submit(
+            Model.predict_columns, remote, texts, pure=False, **aspects
+        ).result()
         return answers
 
     return Scorer(score, 2 * sum(client.nthreads().values()))

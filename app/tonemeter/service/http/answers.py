@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import msgspec
 
+from tonemeter import limits
 from tonemeter.errors import EmptyTextError, TextTooLongError, TonemeterError
-from tonemeter.limits import MAX_TEXT_CHARACTERS
+from tonemeter.model import Model
 from tonemeter.prediction import ErrorDetail, Failure, Prediction, Sentiment
-from tonemeter.service.http.requests import BatchRequest, Item, PredictRequest
+from tonemeter.service.http.requests import BatchRequest, Item, Options, PredictRequest
 from tonemeter.service.registry import Served
 
 SLICE = 256  # results or words are encoded this many at a time, so that other threads get turns
@@ -25,7 +27,7 @@ class Answer(NamedTuple):
 
 def answer_one(request: PredictRequest, served: Served) -> Answer:
     model, renderer = served
-    if error := _error_of(request.text):
+    if error := _error_of(request.text, _most_characters(request, model)):
         raise error
     if request.is_detailed:
         prediction = model.predict(request.text, **request.details)
@@ -36,17 +38,20 @@ def answer_one(request: PredictRequest, served: Served) -> Answer:
 
 def answer_batch(request: BatchRequest, served: Served) -> Answer:
     (model, renderer), items = served, request.texts
-    if request.is_detailed and sum(len(_text(item) or "") for item in items) > MAX_TEXT_CHARACTERS:
-        raise TextTooLongError(
-            f"texts: to explain or split, send at most {MAX_TEXT_CHARACTERS:,} characters in all."
-        )
+    most = _most_characters(request, model)
+    if request.is_detailed or model.is_slow:
+        lengths = (len(_text(item) or "") for item in items)
+        if sum(length for length in lengths if length <= most) > most:
+            raise TextTooLongError(
+                f"texts: with this model and options, send at most {most:,} characters in all."
+            )
     sentiments: Counter[Sentiment] = Counter()
     parts = [_encode({"model": model.name, "version": model.version})[:-1] + b',"results":[']
     for start in range(0, len(items), SLICE):
         some: list[Any] = items[start : start + SLICE]
         has_ids = Item in set(map(type, some))
         texts = list(map(_text, some)) if has_ids else some
-        errors = list(map(_error_of, texts))
+        errors = list(map(_error_of, texts, repeat(most)))
         if has_errors := any(errors):
             texts = [text for text, error in zip(texts, errors, strict=True) if not error]
         if request.is_detailed:
@@ -69,11 +74,19 @@ def _text(item: str | Item | None) -> Any:
     return item.text if type(item) is Item else item
 
 
-def _error_of(text: str | None) -> TonemeterError | None:
+def _most_characters(request: Options, model: Model) -> int:
+    if not model.is_slow:
+        return limits.MAX_TEXT_CHARACTERS
+    if request.explain:
+        return limits.MAX_SLOW_EXPLAIN_CHARACTERS
+    return limits.MAX_SLOW_SENTENCES_CHARACTERS if request.sentences else limits.MAX_SLOW_CHARACTERS
+
+
+def _error_of(text: str | None, most: int) -> TonemeterError | None:
     if not text or text.isspace():
         return EmptyTextError("text: it is empty. Send at least one word.")
-    if len(text) > MAX_TEXT_CHARACTERS:
-        return TextTooLongError(f"text: send at most {MAX_TEXT_CHARACTERS:,} characters.")
+    if len(text) > most:
+        return TextTooLongError(f"text: send at most {most:,} characters.")
     return None
 
 

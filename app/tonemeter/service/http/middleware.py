@@ -6,8 +6,10 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 from time import perf_counter
 
+from fastapi.exceptions import RequestValidationError
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonemeter.errors import TonemeterError, UnauthorizedError
@@ -61,7 +63,9 @@ class AnswerErrors:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await self.app(scope, receive, send)
-        except (TonemeterError, HTTPException) as error:
+        except ClientDisconnect:
+            return
+        except (TonemeterError, HTTPException, RequestValidationError) as error:
             if scope["type"] != "http":
                 raise
             await response_for(error)(scope, receive, send)

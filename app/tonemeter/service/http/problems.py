@@ -4,6 +4,7 @@ from http import HTTPStatus
 from typing import Any
 
 import msgspec
+from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
@@ -18,11 +19,19 @@ PROBLEMS: dict[type[errors.TonemeterError], tuple[int, str]] = {
     errors.UnauthorizedError: (401, "a key is set, and `Authorization: Bearer` lacks it"),
     errors.ModelNotFoundError: (404, "no model has that name"),
     errors.RequestTimeoutError: (408, "the body did not arrive in time"),
-    errors.BodyTooLargeError: (413, f"the body is over {limits.MAX_BODY_BYTES >> 20} MiB"),
+    errors.BodyTooLargeError: (
+        413,
+        f"over {limits.MAX_BODY_BYTES >> 20} MiB, or {limits.MAX_UPLOAD_BYTES >> 20} for a file",
+    ),
     errors.InvalidRequestError: (422, "a field is missing, unknown or of the wrong type"),
     errors.EmptyTextError: (422, "the text is only white space"),
-    errors.TextTooLongError: (422, f"over {limits.MAX_TEXT_CHARACTERS:,} characters"),
+    errors.TextTooLongError: (
+        422,
+        f"over {limits.MAX_TEXT_CHARACTERS:,} characters; fewer for `precise`",
+    ),
     errors.BatchTooLargeError: (422, f"over {limits.MAX_BATCH_TEXTS:,} texts"),
+    errors.AspectsUnsupportedError: (422, "the model gives no aspects; `detail` names others"),
+    errors.InvalidFileError: (422, "an uploaded file cannot be read, or is too large unpacked"),
     errors.OverloadedError: (429, "the queue of heavy requests is full; see `Retry-After`"),
 }
 _HEADERS = {
@@ -50,8 +59,11 @@ def problem_response(status: int, code: str, detail: str, headers: Any = None) -
     )
 
 
-def response_for(error: errors.TonemeterError | HTTPException) -> Response:
-    """The answer to one of our errors, or to the router's 404 or 405."""
+def response_for(error: errors.TonemeterError | HTTPException | RequestValidationError) -> Response:
+    """The answer to one of our errors, to a faulty query, or to the router's 404 or 405."""
+    if isinstance(error, RequestValidationError):
+        faults = (f"{fault['loc'][1]}: {fault['msg']}." for fault in error.errors()[:3])
+        error = errors.InvalidRequestError(" ".join(faults))
     if isinstance(error, errors.TonemeterError):
         return problem_response(PROBLEMS[type(error)][0], error.code, str(error))
     code = HTTPStatus(error.status_code).name.lower()

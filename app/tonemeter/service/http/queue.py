@@ -15,18 +15,19 @@ class HeavyQueue:
     """A request holds its place from its upload to its answer's end, which bounds memory."""
 
     def __init__(self, places: int) -> None:
-        self._free = places
+        self._free: float = places
         self._thread = ThreadPoolExecutor(1, "heavy")  # more would only contend for the GIL
+        self.file_job = asyncio.Lock()  # each is a process, with its own memory
 
     @contextmanager
-    def place(self) -> Iterator[None]:
-        if not self._free:
+    def place(self, share: float = 1.0) -> Iterator[None]:
+        if self._free < share:
             raise OverloadedError("Too many heavy requests are waiting. Try again in a second.")
-        self._free -= 1
+        self._free -= share
         try:
             yield
         finally:
-            self._free += 1
+            self._free += share
 
     async def run(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)

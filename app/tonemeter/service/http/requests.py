@@ -1,15 +1,20 @@
 """Request bodies: their shapes, and reading them with bounded work."""
 
 import re
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError
 
 from tonemeter import errors
-from tonemeter.limits import MAX_BATCH_TEXTS, MAX_TEXT_CHARACTERS
+from tonemeter.limits import (
+    MAX_BATCH_TEXTS,
+    MAX_TARGET_CHARACTERS,
+    MAX_TARGETS,
+    MAX_TEXT_CHARACTERS,
+)
 from tonemeter.prediction import Details
 
-_MOST_VALUES = 3 * MAX_BATCH_TEXTS + 16  # an item, its id and its text; and the other fields
+_MOST_VALUES = 3 * MAX_BATCH_TEXTS + MAX_TARGETS + 16  # an item is itself, its id and its text
 _LONGEST_NAME = 40
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -19,18 +24,29 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, cache_strings="keys")
 
 
+Target = Annotated[str, Field(min_length=1, max_length=MAX_TARGET_CHARACTERS)]
+
+
 class Options(_Strict):
     model: str | None = Field(None, description="A name from `/models`; by default, the default.")
     explain: bool = Field(False, description="Add `words`: each word's signed weight.")
     sentences: bool = Field(False, description="Add `sentences` and `mixed`.")
+    aspects: bool = Field(
+        False, description="Add `aspects`, the things that are judged, and `mixed`."
+    )
+    targets: Annotated[tuple[Target, ...], FailFast()] = Field(
+        (),
+        max_length=MAX_TARGETS,
+        description="Terms to rate, and add to `aspects`, wherever they stand.",
+    )
 
     @property
     def is_detailed(self) -> bool:
-        return self.explain or self.sentences
+        return self.explain or self.sentences or self.aspects or bool(self.targets)
 
     @property
     def details(self) -> Details:
-        return {"explain": self.explain, "sentences": self.sentences}
+        return cast(Details, {name: getattr(self, name) for name in Details.__annotations__})
 
 
 class PredictRequest(Options):
@@ -94,7 +110,7 @@ def _explain(error: ValidationError, shape: type[Options]) -> errors.TonemeterEr
     faults = error.errors(include_url=False, include_input=False, include_context=False)
     if faults[0]["type"] in ("json_invalid", "string_unicode"):
         return errors.InvalidJSONError(f"{faults[0]['msg']}. Send JSON in UTF-8.")
-    if faults[0]["type"] == "too_long":
+    if faults[0]["type"] == "too_long" and faults[0]["loc"] == ("texts",):
         return _too_many_texts()
     # Of a union's faults, the deepest are those of the form that the sender meant.
     depth = max(len(fault["loc"]) for fault in faults)

@@ -9,6 +9,7 @@ from fastapi import Path as PathParameter
 from fastapi.responses import FileResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+import tonemeter
 from tonemeter import errors
 from tonemeter.bundle.listing import ModelCard, ModelList, ModelSummary, describe, summarise
 from tonemeter.prediction import Failure, Prediction
@@ -16,10 +17,13 @@ from tonemeter.service.http.answers import Answer, answer_batch, answer_one
 from tonemeter.service.http.problems import PROBLEMS, Problem, documented
 from tonemeter.service.http.requests import BatchRequest, PredictRequest
 from tonemeter.service.http.scoring_route import ScoringRoute
+from tonemeter.service.registry import Served
 from tonemeter.service.state import Service
+from tonemeter.service.uploads.shapes import Columns
 
 STATIC = Path(__file__).parents[1] / "web"
 _NO_KEY = errors.UnauthorizedError
+_SCORING = [kind for kind in PROBLEMS if kind is not errors.InvalidFileError]
 _PAGE_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
 
 
@@ -35,7 +39,17 @@ class Health(msgspec.Struct):
     status: str
 
 
-SHAPES = (Prediction, Failure, BatchAnswer, ModelList, ModelSummary, ModelCard, Health, Problem)
+SHAPES = (
+    Prediction,
+    Failure,
+    BatchAnswer,
+    ModelList,
+    ModelSummary,
+    ModelCard,
+    Health,
+    Problem,
+    Columns,
+)
 
 
 async def _service(request: Request) -> Any:
@@ -43,15 +57,18 @@ async def _service(request: Request) -> Any:
 
 
 Running = Annotated[Service, Depends(_service)]
+Model = Annotated[Served, Depends(_service)]  # `ScoringRoute` passes the one that is asked for
 
 
-def _gives(shape: type, *faults: type[errors.TonemeterError]) -> dict[str, Any]:
-    schema = {"$ref": f"#/components/schemas/{shape.__name__}"}
-    success = {"description": "Success", "content": {"application/json": {"schema": schema}}}
+def gives(
+    shape: type | None, *faults: type[errors.TonemeterError], media_type: str = "application/json"
+) -> dict[str, Any]:
+    schema = {"$ref": f"#/components/schemas/{shape.__name__}"} if shape else {}
+    success = {"description": "Success", "content": {media_type: {"schema": schema}}}
     options: dict[str, Any] = {"responses": {200: success, **documented(*faults)}}
     if _NO_KEY in faults:
         options["openapi_extra"] = {"security": [{}, {"key": []}]}
-    return options | {"response_model": None}
+    return options | {"response_model": None, "response_class": Response}
 
 
 def _json(content: msgspec.Struct) -> Response:
@@ -63,23 +80,23 @@ others = APIRouter()
 
 
 @scoring.post(
-    "/predict", **_gives(Prediction, *(p for p in PROBLEMS if p is not errors.BatchTooLargeError))
+    "/predict", **gives(Prediction, *(p for p in _SCORING if p is not errors.BatchTooLargeError))
 )
-def predict(request: PredictRequest, service: Running) -> Answer:
+def predict(request: PredictRequest, served: Model) -> Answer:
     """Score one text."""
-    return answer_one(request, service.registry.get(request.model))
+    return answer_one(request, served)
 
 
 @scoring.post(
     "/predict/batch",
-    **_gives(BatchAnswer, *(p for p in PROBLEMS if p is not errors.EmptyTextError)),
+    **gives(BatchAnswer, *(p for p in _SCORING if p is not errors.EmptyTextError)),
 )
-def predict_batch(request: BatchRequest, service: Running) -> Answer:
+def predict_batch(request: BatchRequest, served: Model) -> Answer:
     """Score up to 10,000 texts. One that cannot be scored has an `error` in its place."""
-    return answer_batch(request, service.registry.get(request.model))
+    return answer_batch(request, served)
 
 
-@others.get("/models", tags=["Models"], **_gives(ModelList, _NO_KEY))
+@others.get("/models", tags=["Models"], **gives(ModelList, _NO_KEY))
 async def list_models(service: Running) -> Response:
     """The models being served, and any bundle that failed to load."""
     snapshot = service.registry.snapshot
@@ -90,7 +107,7 @@ async def list_models(service: Running) -> Response:
 @others.get(
     "/models/{name}",
     tags=["Models"],
-    **_gives(ModelCard, _NO_KEY, errors.ModelNotFoundError, errors.InvalidRequestError),
+    **gives(ModelCard, _NO_KEY, errors.ModelNotFoundError, errors.InvalidRequestError),
 )
 async def model_card(
     name: Annotated[str, PathParameter(examples=["general"])], service: Running
@@ -99,13 +116,13 @@ async def model_card(
     return _json(describe(name, service.registry.get(name).model.bundle))
 
 
-@others.get("/health/live", tags=["Operations"], **_gives(Health))
+@others.get("/health/live", tags=["Operations"], **gives(Health))
 async def live() -> Response:
     """The process is running."""
     return _json(Health("live"))
 
 
-@others.get("/health/ready", tags=["Operations"], **_gives(Health))
+@others.get("/health/ready", tags=["Operations"], **gives(Health))
 async def ready() -> Response:
     """The models have answered. A worker takes no connections until then."""
     return _json(Health("ready"))
@@ -117,6 +134,11 @@ async def ready() -> Response:
 async def metrics(service: Running) -> Response:
     """Prometheus metrics, summed over all workers."""
     return Response(service.metrics.render(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@others.get("/static/summary.css", include_in_schema=False)
+async def summary_style() -> Response:
+    return FileResponse(Path(tonemeter.__file__).with_name("summary") / "summary.css")
 
 
 @others.get("/", include_in_schema=False)

@@ -1,7 +1,7 @@
 """The FastAPI route that scores texts.
 
 It keeps FastAPI's routing and schema, and does its own reading, validating and writing, where a
-plain route spends most of its time. An endpoint is called with the validated body and the service.
+plain route spends most of its time. An endpoint is called with the validated body and its model.
 """
 
 import asyncio
@@ -10,19 +10,22 @@ from contextlib import suppress
 from typing import Any
 
 from fastapi.routing import APIRoute
-from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from tonemeter.limits import MAX_BODY_BYTES
 from tonemeter.service.http.answers import Answer
-from tonemeter.service.http.body import Upload
+from tonemeter.service.http.body import Body
 from tonemeter.service.http.requests import BatchRequest, Options, parse
+from tonemeter.service.registry import Served
 from tonemeter.service.state import Service
 
 # Up to here a request takes a few milliseconds at most, and stays on the event loop.
 LIGHT_BYTES = 64 * 1024
 LIGHT_TEXTS = 256
 LIGHT_DETAILED_BYTES = 4 * 1024
+
+# A transformer never runs on the event loop, but a brief request takes only a share of a place.
+BRIEF_BYTES, BRIEF_SHARE = 2 * 1024, 1 / 16
 
 _SEND_BYTES = 256 * 1024
 _JSON = (b"content-type", b"application/json")
@@ -37,23 +40,31 @@ class ScoringRoute(APIRoute):
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         service: Service = scope["state"]["service"]
-        upload = Upload(scope, receive, service.uploads)
-        try:
-            body, request = await upload.read(LIGHT_BYTES), None
-            if upload.is_complete and len(body) <= LIGHT_BYTES:
-                request = parse(self.shape, body)
-                if _is_light(request, len(body)):
-                    return await _reply(self.endpoint(request, service), service, send)
-            with service.queue.place():
-                body = await upload.read(MAX_BODY_BYTES)
-                del upload  # its buffer is a second copy of the body
-                answer = await service.queue.run(
-                    lambda: self.endpoint(request or parse(self.shape, body), service)
-                )
-                with suppress(TimeoutError):  # a client that stops reading gives up its place
-                    await _reply(answer, service, send)
-        except ClientDisconnect:
-            return None
+        incoming, request, share = Body(scope, receive, service.deadlines), None, 1.0
+        body = await incoming.read(LIGHT_BYTES)
+        if incoming.is_complete and len(body) <= LIGHT_BYTES:
+            request = parse(self.shape, body)
+            served = _model_for(request, service)
+            if _is_light(request, len(body)) and not served.model.is_slow:
+                return await _reply(self.endpoint(request, served), service, send)
+            if served.model.is_slow and len(body) <= BRIEF_BYTES and not request.explain:
+                share = BRIEF_SHARE
+
+        def answer() -> Any:
+            whole = request or parse(self.shape, body)
+            return self.endpoint(whole, _model_for(whole, service))
+
+        with service.queue.place(share):
+            body = await incoming.read(MAX_BODY_BYTES)
+            del incoming  # its buffer is a second copy of the body
+            answered = await service.queue.run(answer)
+            with suppress(TimeoutError):  # a client that stops reading gives up its place
+                await _reply(answered, service, send)
+        return None
+
+
+def _model_for(request: Options, service: Service) -> Served:
+    return service.registry.get(request.model, request.aspects or bool(request.targets))
 
 
 def _is_light(request: Options, size: int) -> bool:

@@ -1,116 +1,75 @@
-const $ = (id) => document.getElementById(id);
-const TYPING_PAUSE_MS = 200;
-const percent = (share) => `${Math.round(share * 100)}%`;
-const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
+// The page's frame: its two jobs, the list of models and the key.
 
-// Children are appended as nodes or as text, never parsed as markup.
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
+import { fileJob } from "./file.js";
+import { $, call, showError, useKey } from "./parts.js";
+import { textJob } from "./text.js";
 
-async function call(path, body) {
-  const key = $("key").value.trim();
-  const response = await fetch(path, {
-    method: body ? "POST" : "GET",
-    headers: key ? { Authorization: `Bearer ${key}` } : {},
-    body: body && JSON.stringify(body),
-  });
-  if (response.status === 401) {
-    $("key-field").hidden = false;
-    throw new Error(key ? "That API key was refused." : "This service needs an API key.");
-  }
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
-}
+const REFRESH_MS = 3000;
+let models = [];
 
+// Returns whether the chosen model is now another.
 async function listModels() {
-  const { models, default: chosen } = await call("models");
-  $("model").replaceChildren(...models.map(({ name }) => new Option(name, name, false, name === chosen)));
+  const listing = await (await call("models", { signal: AbortSignal.timeout(5 * REFRESH_MS) })).json();
+  const chosen = $("model").value;
+  const names = (models = listing.models).map(({ name }) => name);
+  if (`${names}` === `${[...$("model").options].map(({ value }) => value)}`) return false;
+  $("model").replaceChildren(...names.map((name) => new Option(name, name)));
+  $("model").value = names.includes(chosen) ? chosen : listing.default;
+  return $("model").value !== chosen;
 }
 
-function showWords(text, words) {
-  const characters = [...text]; // offsets count code points, not UTF-16 units
-  const heaviest = words.reduce((most, { weight }) => Math.max(most, Math.abs(weight)), 1e-6);
-  const line = new DocumentFragment();
-  let at = 0;
-  for (const word of words.filter(({ weight }) => Math.abs(weight) > heaviest / 10)) {
-    const mark = element("mark", word.weight > 0 ? "positive" : "negative", word.text);
-    mark.title = signed(word.weight);
-    mark.style.setProperty("--strength", percent((0.45 * Math.abs(word.weight)) / heaviest));
-    line.append(characters.slice(at, word.start).join(""), mark);
-    at = word.end;
+async function chosenModel() {
+  if (!models.length) await listModels();
+  return models.find(({ name }) => name === $("model").value);
+}
+
+const jobs = { text: textJob(chosenModel), file: fileJob(chosenModel) };
+let shown = "text";
+
+function showJob(job) {
+  shown = job;
+  for (const name in jobs) {
+    $(`${name}-tab`).ariaPressed = name === job;
+    $(`${name}-job`).hidden = name !== job;
   }
-  $("words").replaceChildren(line, characters.slice(at).join(""));
+  showError();
 }
 
-function bar(probabilities) {
-  const shares = Object.entries(probabilities);
-  const parts = shares.map(([label, share]) => {
-    const part = element("span", label, share > 0.12 ? percent(share) : "");
-    part.style.width = `${share * 100}%`;
-    return part;
-  });
-  const title = shares.map(([label, share]) => `${label} ${percent(share)}`).join(", ");
-  return Object.assign(element("div", "bar", ...parts), { role: "img", ariaLabel: title, title });
-}
-
-function curlLine(request) {
-  const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const key = $("key").value ? ' -H "Authorization: Bearer $TONEMETER_API_KEY"' : "";
-  return `curl ${quoted(new URL("predict", location).href)}${key} -d ${quoted(JSON.stringify(request))}`;
-}
-
-function show(request, answer) {
-  const remarks = [`score ${signed(answer.score)}`, `${percent(answer.confidence)} sure`];
-  if (answer.mixed) remarks.push("mixed");
-  if (answer.warnings.includes("few_known_words")) remarks.push("few known words");
-  Object.assign($("sentiment"), { className: answer.sentiment, textContent: answer.sentiment });
-  $("figures").textContent = remarks.join(" · ");
-  showWords(request.text, answer.words);
-  $("sentences").replaceChildren();
-  for (const { sentiment, score, text } of answer.sentences) {
-    $("sentences").append(element("li", sentiment, text, " ", element("small", "", `${sentiment} ${signed(score)}`)));
-  }
-  $("legend").replaceChildren(...Object.keys(answer.probabilities).map((label) => element("span", label, label)));
-  const members = [[answer.model, answer.probabilities], ...Object.entries(answer.per_model)];
-  $("members").replaceChildren(...members.flatMap(([name, shares]) => [element("span", "", name), bar(shares)]));
-  $("curl").textContent = curlLine(request);
-  $("copy").textContent = "Copy";
-}
-
-let latest = 0;
-async function score() {
-  const turn = ++latest;
-  let request, answer, fault;
-  try {
-    if (!$("model").value) await listModels();
-    request = { text: $("text").value, model: $("model").value, explain: true, sentences: true };
-    if (request.text.trim()) answer = await call("predict", request);
-  } catch (error) {
-    fault = error.message;
-  }
-  if (turn !== latest) return; // a slow answer must not replace a newer one
-  $("error").textContent = fault ?? "";
-  $("result").hidden = !answer;
-  if (answer) show(request, answer);
-}
-
-let timer;
-$("form").addEventListener("input", () => {
-  clearTimeout(timer);
-  timer = setTimeout(score, TYPING_PAUSE_MS);
-});
-$("form").addEventListener("submit", (event) => {
+$("text-tab").addEventListener("click", () => (showJob("text"), jobs.text.refresh()));
+$("file-tab").addEventListener("click", () => showJob("file"));
+$("model").addEventListener("change", () => jobs[shown].refresh());
+$("key").addEventListener("input", () => showError());
+$("key-form").addEventListener("submit", async (event) => {
   event.preventDefault();
-  score();
+  try {
+    useKey($("key").value);
+    await listModels();
+    $("key-form").hidden = true;
+    jobs[shown].refresh();
+  } catch (error) {
+    showError(error);
+  }
 });
-$("copy").addEventListener("click", async () => {
-  getSelection().selectAllChildren($("curl"));
-  if (!navigator.clipboard) return; // plain HTTP has none, so the line is left selected
-  await navigator.clipboard.writeText($("curl").textContent);
-  $("copy").textContent = "Copied";
+
+const holdsFiles = (event) => event.dataTransfer.types.includes("Files");
+addEventListener("dragover", (event) => {
+  if (!holdsFiles(event)) return;
+  event.preventDefault();
+  showJob("file");
+  $("drop").classList.add("over");
 });
-score();
+addEventListener("dragleave", () => $("drop").classList.remove("over"));
+addEventListener("drop", (event) => {
+  if (!holdsFiles(event)) return;
+  event.preventDefault();
+  showJob("file");
+  $("drop").classList.remove("over");
+  jobs.file.open(event.dataTransfer.files[0]);
+});
+
+setInterval(async () => {
+  if (document.hidden || !$("key-form").hidden) return;
+  const isAnother = await listModels().catch(() => false); // a job says so when the service is down
+  if (isAnother && shown === "text") jobs.text.refresh();
+}, REFRESH_MS);
+jobs.text.refresh();

@@ -201,7 +201,7 @@ def _is_signature(scanner: Scanner, start: int, count: int) -> bool:
     if end == start or (tokens[start].gap & RULE and count - start <= _LONGEST_SIGNATURE):
         return end > start
     has_job = False
-    for token in tokens[start + 2 : end]:
+    for token in tokens[start + 1 : end]:
         has_job |= is_in(_JOBS, token)
     return has_job and _is_end(scanner, end, count)
 

@@ -15,6 +15,7 @@ WORD, EMOJI, PUNCTUATION = range(3)  # an emoticon is an `EMOJI` too; punctuatio
 # The bits of a token's gap. A `QUOTE` is a line's opening `>`, and a `RULE` is a run of dashes.
 CLAUSE, SENTENCE, LINE, PARAGRAPH, QUOTE, RULE, COLON = (1 << bit for bit in range(7))
 PAUSE = CLAUSE | SENTENCE
+PAUSES = np.array([0, 1, 2, 2], np.int8)  # what networks are told of `gap & PAUSE`
 
 # A token's role, or `MISSING`. Those from `COURTESY_CUE` on take the tokeniser off its fast path.
 NEGATOR, BEFORE_GERUND, BEFORE_TO, LACK, LIMITER, CONCESSION, CONTRAST = range(7)

@@ -1,0 +1,85 @@
+"""`summarize`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import tonemeter
+from tonemeter.catalog import DEFAULT_MODEL
+from tonemeter.cli import options
+from tonemeter.cli.terminal import counting, harmless, note, print_json, print_table
+from tonemeter.files.options import ReadOptions
+
+if TYPE_CHECKING:
+    from tonemeter.summary import Summary
+
+_SHOWN = 10
+
+
+@options.reads_files(labelled=False)
+def summarize(
+    files: Annotated[
+        list[str], Argument(metavar="FILE...", help="Files, folders, or - for standard input.")
+    ],
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Split by this column, or by day, week or month.")
+    ] = None,
+    targets: options.Targets = "",
+    model: options.ModelName = DEFAULT_MODEL,
+    as_json: options.AsJSON = False,
+    report: options.Report = None,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Say what people praise and complain of in some files."""
+    from tonemeter.engine import available_cores
+    from tonemeter.files.rows import open_rows
+    from tonemeter.summary import Summarizer
+    from tonemeter.summary.page import write_report
+
+    options.check_report(report, files)
+    loaded = tonemeter.load(model, threads=1)
+    with open_rows(files, reading) as found, counting(found) as rows:
+        summary = Summarizer(loaded, rows, by, options.listed(targets)).run(available_cores())
+    note(f"Read {', '.join(rows.table.notes)}; the text is in {rows.text_column}.")
+    print_json(summary) if as_json else _show(summary)
+    if not loaded.gives_aspects:
+        note(f"{loaded.name} gives no aspects. For those, use general or precise.")
+    if report:
+        write_report(summary, files, report)
+        note(f"Wrote {report}.")
+
+
+def _show(summary: "Summary") -> None:
+    print(harmless(summary.headline))
+    for reason, count in summary.unread.items():
+        print(f"  {count:,} not read: {reason}")
+    for title, side in (("Complaints", "negative"), ("Praise", "positive")):
+        if leading := summary.leading(side, _SHOWN):
+            print()
+            rows = (
+                (
+                    a.name,
+                    f"{getattr(a, side):,} of {a.mentions:,}",
+                    next(iter(a.quotations(side)), ""),
+                )
+                for a in leading
+            )
+            print_table((title, "rows", "for example"), rows, left=3)
+    if summary.groups:
+        print()
+        groups = (
+            (
+                g.name,
+                ", ".join(a.name for a in g.aspects[:3] if a.negative),
+                f"{g.rows:,}",
+                f"{g.share('negative'):.0%}",
+            )
+            for g in summary.groups
+        )
+        print_table((summary.by or "", "complaints", "rows", "negative"), groups, left=2)
+        print()
+        for line in [d.description for d in summary.differences] or [
+            "No difference is more than chance."
+        ]:
+            print(harmless(line))

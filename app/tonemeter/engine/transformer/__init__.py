@@ -1,0 +1,1 @@
+"""A transformer's block, which ONNX Runtime runs."""

@@ -1,0 +1,115 @@
+"""From texts to a transformer's states and aspect logits, which the scoring kernel takes in."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from tonemeter.arrays import Array
+from tonemeter.bundle.graph import Kind, rows_of
+from tonemeter.bundle.networks import ASPECT_OUTPUTS, IGNORED, WINDOW, Transformer
+from tonemeter.engine.hashing import word_key
+from tonemeter.engine.text.listing import list_tokens
+from tonemeter.engine.text.packing import Packed
+from tonemeter.engine.transformer.encoder import Encoder
+from tonemeter.engine.transformer.wordpieces import WordPieces, are_names
+
+_WHOLE_TEXT = 48  # tokens, up to which all are read again to weigh one
+_BLOCK, _REACH = 10, 7  # in a longer text, tokens are weighed in blocks, with so many each side
+
+
+class _Message(NamedTuple):
+    """The tokens of a text that count."""
+
+    words: list[str]
+    pauses: Array
+    is_name: Array
+    starts: Array
+    is_read: bool
+
+    def only(self, kept: Array) -> "_Message":
+        """A deleted token's pause passes to the next."""
+        pauses = np.maximum.reduceat(self.pauses[: kept[-1] + 1], np.r_[kept[0], kept[:-1] + 1])
+        return _Message(
+            [self.words[n] for n in kept], pauses, self.is_name[kept], self.starts[kept], True
+        )
+
+
+class TransformerBlock:
+    def __init__(self, shape: Transformer, arrays: dict[str, Array], english: bool) -> None:
+        own = {name.removeprefix(f"{shape.name}."): array for name, array in arrays.items()}
+        self._encoder, self._width, self._english = Encoder(shape, own), shape.width, english
+        self._pieces = WordPieces(own["vocabulary"].tobytes().decode(errors="replace").split("\n"))
+        self._aspects = own["aspects"].astype(np.float32)
+        keys = arrays["keys"][rows_of(arrays["keys"], Kind.WORD, Kind.WORD)]
+        self._rows = dict(zip(keys.tolist(), arrays["words"].tolist(), strict=False))
+
+    def read(self, texts: Packed) -> tuple[Array, Array]:
+        """Each text's state, and the aspect logits of all their tokens."""
+        messages = self._messages(texts)
+        states, logits = np.zeros((len(messages), self._width), np.float32), []
+        for state, message in zip(states, messages, strict=True):
+            if message.is_read:
+                total, size, tokens = self._run(message)
+                state[:] = total / size
+                logits.append(tokens)
+            else:
+                logits.append(np.zeros((len(message.words), ASPECT_OUTPUTS), np.float32))
+        return states, np.concatenate([np.empty(0, np.float32), *map(np.ravel, logits)])
+
+    def states_without(self, text: Packed) -> Array:
+        """A text's state, and then for each token, its state without that token's word."""
+        [message] = self._messages(text)
+        count = len(message.words)
+        states = np.zeros((1 + count, self._width), np.float32)
+        if not message.is_read:
+            return states
+        total, size, _ = self._run(message)
+        states[:], block = total / size, count if count <= _WHOLE_TEXT else _BLOCK
+        for start in range(0, count, block):
+            around = np.arange(max(0, start - _REACH), min(count, start + block + _REACH))
+            before, size_before, _ = self._run(message.only(around))
+            for number in range(start, min(count, start + block)):
+                if len(kept := around[message.starts[around] != message.starts[number]]):
+                    after, size_after, _ = self._run(message.only(kept))
+                    states[1 + number] = (total + after - before) / (
+                        size + size_after - size_before
+                    )
+        return states
+
+    def _messages(self, texts: Packed) -> list[_Message]:
+        listed, kind = list_tokens(texts), int(Kind.WORD)
+        tokens, spellings, pauses = listed.tokens, listed.spellings(), listed.pauses()
+        rows = np.array(
+            [self._rows.get(word_key(kind, word), 0) for word in tokens["hash"].tolist()]
+        )
+        is_name, messages = are_names(rows > 0, rows == IGNORED, listed.capitalised), []
+        for (start, end), is_foreign in zip(
+            pairwise(listed.ends.tolist()), listed.other_language, strict=True
+        ):
+            kept = start + np.flatnonzero(tokens["weight"][start:end])
+            between = np.where(
+                np.diff(kept, prepend=-2) > 1, pauses[start] if len(kept) else 0, pauses[kept]
+            )
+            is_read = len(kept) > 0 and not (is_foreign and self._english)
+            messages.append(
+                _Message(
+                    [spellings[n] for n in kept],
+                    between,
+                    is_name[kept],
+                    tokens["start"][kept],
+                    is_read,
+                )
+            )
+        return messages
+
+    def _run(self, message: _Message) -> tuple[Array, int, Array]:
+        """The sum and the number of its pieces' states, in windows; and its tokens' logits."""
+        ids, firsts = self._pieces.encode(message.words, message.pauses, message.is_name)
+        windows = -(-len(ids) // WINDOW)
+        total, logits = np.zeros(self._width, np.float32), []
+        for start, end in pairwise(len(ids) * number // windows for number in range(windows + 1)):
+            states = self._encoder(self._pieces.framed(ids[start:end]))
+            total += states.sum(axis=0)
+            logits.append(states[1:-1] @ self._aspects[:-1] + self._aspects[-1])
+        return total, len(ids) + 2 * windows, np.concatenate(logits)[firsts]

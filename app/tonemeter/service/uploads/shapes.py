@@ -1,0 +1,42 @@
+"""What passes between the server and the process that works on a file."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Job(Struct, frozen=True):
+    task: Literal["inspect", "summarize", "score"]
+    name: str
+    text_column: str | None = None
+    by: str | None = None
+    targets: tuple[str, ...] = ()
+    output: str = ""
+
+
+class Columns(Struct, frozen=True):
+    """A file's columns with their first cells, and the one that seems to hold the texts."""
+
+    columns: dict[str, list[str]]
+    text_column: str | None
+    notes: list[str]
+
+
+class Summarized(Struct, frozen=True):
+    """A summary; as a part of a page, and as a whole one; and the first rows of each aspect."""
+
+    summary: dict[str, Any]
+    html: str
+    report: str
+    mentions: dict[str, list[dict[str, Any]]]
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    """The `rows` done so far, `of` how many if that is known; or, at last, one of the others."""
+
+    rows: int | None = None
+    of: int | None = None
+    columns: Columns | None = None
+    result: Summarized | None = None
+    written: int | None = None
+    error: str | None = None

@@ -1,0 +1,97 @@
+"""What the three networks share: their loss, their batches, and a loop that resumes."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
+from tqdm import tqdm
+
+from tonemeter.arrays import Array
+from tonemeter.disk import replacing
+
+SAVE_SECONDS = 120
+_WARM_UP = 0.04
+
+
+def as_rating(logits: Tensor) -> Tensor:
+    """From logits of negative, neutral and positive; any further columns are kept."""
+    negative, neutral, positive = logits[:, :3].T
+    rating = [positive - negative, neutral - torch.logaddexp(negative, positive)]
+    return torch.cat([torch.stack(rating, 1), logits[:, 3:]], 1)
+
+
+def loss_of(
+    texts: Tensor, tokens: Tensor, text_targets: Array, token_targets: Array, aspects: float
+) -> Tensor:
+    """`aspects` is the weight of the tokens' part."""
+
+    def part(logits: Tensor, targets: Array) -> Tensor:
+        wanted, weights = torch.from_numpy(targets).float().to(logits.device).chunk(2, 1)
+        return log_loss(logits, wanted, weights, reduction="sum")
+
+    return (part(texts, text_targets) + aspects * part(tokens, token_targets)) / len(texts)
+
+
+def like_lengths(lengths: Array, tokens: int) -> Iterator[Array]:
+    """Batches of texts that need little padding, each of at most some tokens, or one text."""
+    order, start = np.argsort(lengths, kind="stable"), 0
+    while start < len(order):
+        widths = lengths[order[start : start + tokens]].clip(12)  # bounds the number of texts
+        size = max(1, int(np.sum(widths * np.arange(1, len(widths) + 1) <= tokens)))
+        yield order[start : start + size]
+        start += size
+
+
+def padded(rows: Sequence[Any], device: torch.device) -> tuple[Tensor, Tensor]:
+    """Token ids, and which of them are real."""
+    ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), True, -1).to(device)
+    return ids.clamp(min=0), ids >= 0
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def fast_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 is several times as fast where the processor has it, and far slower elsewhere."""
+    has_it = device.type != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=bool(has_it))
+
+
+def optimise(
+    model: torch.nn.Module,
+    groups: list[dict[str, Any]],
+    batches: Sequence[Array],
+    loss: Callable[[Array], Tensor],
+    checkpoint: Path,
+) -> None:
+    """Take a step on each batch, from where the checkpoint left off. Each group has its `lr`."""
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    rates, first = [group["lr"] for group in groups], 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, "cpu")
+        model.load_state_dict(saved["model"])
+        optimiser.load_state_dict(saved["optimiser"])
+        first = saved["steps"]
+    saved_at = time.monotonic()
+    for step in tqdm(
+        range(first, len(batches)), checkpoint.stem, len(batches), initial=first, mininterval=5
+    ):
+        done = (step + 0.5) / len(batches)
+        for group, rate in zip(optimiser.param_groups, rates, strict=True):
+            group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        torch.manual_seed(step)
+        torch.autograd.backward(loss(batches[step]))
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        if time.monotonic() > saved_at + SAVE_SECONDS or step + 1 == len(batches):
+            state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
+            with replacing(checkpoint) as draft:
+                torch.save(state | {"steps": step + 1}, draft)
+            saved_at = time.monotonic()

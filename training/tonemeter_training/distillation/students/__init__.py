@@ -1,0 +1,1 @@
+"""The networks that are served, in the form that they are trained in."""
