@@ -1,9 +1,12 @@
 """The benchmarks' texts, from a folder with `open/`, `papers/` and `unseen/` (docs/data.md)."""
 
+import gzip
+import json
 import random
 from functools import cache
 from pathlib import Path
 
+import tonemeter
 from tonemeter.files.labelled import Labelled, read_labelled
 
 # Nothing non-Latin is in the data, so English tweets are respelled in Cyrillic, letter for letter.
@@ -13,6 +16,10 @@ _CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийк�
 @cache
 def read(data: Path, name: str) -> Labelled:
     return read_labelled(str(data / f"{name}.jsonl.gz"))
+
+
+def rows(path: Path) -> list[dict]:
+    return list(map(json.loads, gzip.decompress(path.read_bytes()).splitlines()))
 
 
 def sets(data: Path, folder: str) -> list[Labelled]:
@@ -36,6 +43,6 @@ def texts(data: Path, kind: str) -> list[str]:
 
 
 def training_rows(data: Path) -> tuple[list[str], list[str]]:
-    """What the shipped models were trained on."""
-    sources = sets(data, "open")
+    """What `lr-svm` and `fbsem` were trained on."""
+    sources = [read(data, f"open/{s.name}") for s in tonemeter.load("lr-svm").card.sources]
     return [t for s in sources for t in s.texts], [label for s in sources for label in s.labels]

@@ -22,7 +22,7 @@ import psutil
 
 import corpus
 import tonemeter
-from accuracy import MODELS
+from accuracy import FAST_MODELS as MODELS
 from harness import CORES, HERE, TONEMETER, Server, serving, wrk
 from tonemeter.catalog import locate
 from tonemeter.client import Client

@@ -34,6 +34,9 @@ def run(data: Path) -> None:
         peer = sys.executable, HERE / "peer_command.py", folder / "in.txt", folder / "out.csv"
         contenders = {
             "tonemeter": lambda: MILLION / score("in.txt", "out.csv")[0],
+            "`summarize`": lambda: (
+                MILLION / run_command(*TONEMETER, "summarize", folder / "in.txt")[0]
+            ),
             "fastText": lambda: MILLION / run_command(*peer)[0],
         }
         print_table("Tweets a second", {"a million, text to CSV": interleaved(contenders)})

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import corpus
-from accuracy import MODELS
+from accuracy import FAST_MODELS as MODELS
 from harness import interleaved, print_table, serving, wrk
 
 PEERS = ("fastText", "scikit-learn")
@@ -31,6 +31,8 @@ def run(data: Path) -> None:
         "256 tweets": batches(256),
         "256 tweets, no `per_model`": batches(256, per_model=False),
         "10,000 tweets, 4 connections": batches(10_000),
+        "one tweet, `aspects`": single(tweets, aspects=True),
+        "256 tweets, `aspects`": batches(256, aspects=True),
         "one tweet, `explain` and `sentences`": single(tweets, explain=True, sentences=True),
     }
     rows = {}
@@ -45,13 +47,13 @@ def run(data: Path) -> None:
                 name: partial(
                     load, servers["tonemeter"], bodies=[{**b, "model": name} for b in bodies]
                 )
-                for name in MODELS
+                for name in MODELS[: 1 if "aspects" in title else None]
             }
             peers = (
                 PEERS
                 if title in ("one tweet", "one review")
                 else ()
-                if "explain" in title
+                if "explain" in title or "aspects" in title
                 else PEERS[:1]
             )
             contenders |= {name: partial(load, servers[name], bodies=bodies) for name in peers}

@@ -10,7 +10,7 @@ from typing import Any
 import corpus
 import peers
 import tonemeter
-from accuracy import MODELS
+from accuracy import FAST_MODELS as MODELS
 from harness import CORES, TONEMETER, Rates, interleaved, on_cores, print_table, run_command
 from tonemeter.model import Model
 
@@ -87,6 +87,7 @@ def run(data: Path) -> dict[str, Rates]:
             for kind in ("tweets", "reviews", "100 kB")
             for title, works in [
                 ("", each() | single),
+                (", `aspects`", {"general": partial(models["general"].predict, aspects=True)}),
                 (", `explain`", each(explain=True)),
                 (", `sentences`", each(sentences=True)),
             ]
@@ -94,11 +95,12 @@ def run(data: Path) -> dict[str, Rates]:
         print_table("`predict`, texts a second", calls)
 
         slow = {"VADER": peers.vader_scorer(), "DistilBERT": peers.distilbert_scorer()}
+        slow = {"precise": tonemeter.load("precise", threads=1).predict_proba} | slow
         others = {
             kind: race({"general": ours["general"]} | slow, corpus.texts(data, kind), size)
             for kind, size in SLOW_PEERS_BATCH.items()
         }
-        print_table("Slower peers, texts a second", others, against=None)
+        print_table("Slower peers, texts a second", others, against="DistilBERT")
 
     scaling = {}
     for name, kind in ((name, kind) for name in MODELS for kind in ("tweets", "reviews")):

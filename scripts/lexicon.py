@@ -1,13 +1,12 @@
 """Write what the tokeniser knows of spellings, `app/tonemeter/engine/text/lexicon.npz`.
 
     pip install wordfreq==3.1.1 emoji==2.16.0
-    python scripts/lexicon.py DATA/unrated/*.jsonl.xz
+    python scripts/lexicon.py DATA/rated/*.jsonl.xz
 
-The texts show what clauses that are no courtesy look like. The table is part of the bundle format.
+The rated texts show what complaints look like, and clauses that are no courtesy. The table is part
+of the bundle format.
 """
 
-import json
-import lzma
 import math
 import random
 import sys
@@ -20,6 +19,7 @@ import emoji
 import numpy as np
 import wordfreq
 from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from tonemeter.engine import corpus
@@ -28,6 +28,7 @@ from tonemeter.engine.text import lexicon
 from tonemeter.engine.text.email import courtesy
 from tonemeter.engine.text.language import FOREIGN
 from tonemeter.engine.text.tokenizer.tokens import CLOSING_CUE, COURTESY_CUE, EMOJI, PAUSE, WORD
+from tonemeter_training.distillation.data.examples import Example, probabilities, read_examples
 from tonemeter_training.distillation.data.templates import Templates
 from tonemeter_training.features.vocabulary import tokenized
 
@@ -41,7 +42,6 @@ KINDS = {
     "footer": courtesy.FOOTER,
     "resemblance": courtesy.NO_KIND,
 }
-WEIGHT_SCALE = 5
 
 
 Clause = tuple[tuple[int, int], ...]  # each word's hash and shape
@@ -57,7 +57,22 @@ def frequencies(language: str) -> Counter[str]:
     return found
 
 
-def word_entries() -> Iterator[tuple[int, int]]:
+def packed(weights: list[int]) -> int:
+    return sum(w + lexicon.ZERO << n * lexicon.WEIGHT_BITS for n, w in enumerate(weights))
+
+
+def complaint_weights(examples: list[Example]) -> dict[str, int]:
+    words = CountVectorizer(analyzer=list, min_df=5)
+    counts = words.fit_transform(tokenized([example.text for example in examples]))
+    is_negative = (
+        probabilities(np.array([example.rating for example in examples])).argmax(axis=1) == 0
+    )
+    weights = LogisticRegression(max_iter=300).fit(counts, is_negative).coef_[0]
+    rounded = np.rint(lexicon.WEIGHT_SCALE * weights).astype(int).tolist()
+    return dict(zip(words.get_feature_names_out(), rounded, strict=True))
+
+
+def word_entries(complaints: dict[str, int]) -> Iterator[tuple[int, int]]:
     english, foreign, words = frequencies("en"), defaultdict[str, float](float), set()
     for language in sorted(set(wordfreq.available_languages()) - {"en"}):
         found = frequencies(language)
@@ -78,7 +93,10 @@ def word_entries() -> Iterator[tuple[int, int]]:
         is_ideograph = len(word) == 1 and word >= "\u4e00"
         vote = round(FOREIGN * leaning * size * (0.4 if is_ideograph else 1))
         zipf = round(10 * ours) if word in common and leaning < 1 else 0
-        yield hash_spelling(word), zipf << lexicon.VOTE_BITS | vote + lexicon.ZERO
+        yield (
+            hash_spelling(word),
+            zipf << 2 * lexicon.WEIGHT_BITS | packed([vote, complaints.get(word, 0)]),
+        )
 
 
 def shortcode_entries() -> Iterator[tuple[int, int]]:
@@ -139,16 +157,18 @@ def phrase_entries(texts: list[str]) -> Iterator[tuple[int, int]]:
     logits[:, columns.vocabulary_[courtesy.ALONE, courtesy.EDGE]] += (
         model.intercept_[:-1] - model.intercept_[-1]
     )
-    fields = np.clip(np.rint(WEIGHT_SCALE * logits), -lexicon.ZERO, lexicon.ZERO - 1).astype(int)
+    fields = np.clip(
+        np.rint(lexicon.WEIGHT_SCALE * logits), -lexicon.ZERO, lexicon.ZERO - 1
+    ).astype(int)
     for (before, word), weights in zip(columns.feature_names_, fields.T.tolist(), strict=True):
         if before == courtesy.ALONE or any(weights):
-            value = sum(w + lexicon.ZERO << n * lexicon.WEIGHT_BITS for n, w in enumerate(weights))
-            yield lexicon.phrase_key(before, word), value
+            yield lexicon.phrase_key(before, word), packed(weights)
 
 
 def main(paths: list[Path]) -> None:
-    texts = [json.loads(line)["text"] for path in paths for line in lzma.open(path)]  # noqa: SIM115
-    entries = dict([*word_entries(), *shortcode_entries(), *phrase_entries(texts)])
+    examples = [example for path in paths for example in read_examples(path)]
+    phrases = phrase_entries([example.text for example in examples])
+    entries = dict([*word_entries(complaint_weights(examples)), *shortcode_entries(), *phrases])
     keys, values = zip(*sorted(entries.items()), strict=True)
     np.savez_compressed(lexicon.FILE, keys=np.array(keys), values=np.array(values, np.int32))
 

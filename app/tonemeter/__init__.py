@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tonemeter.model import Model
 
 __all__ = ["Prediction", "TonemeterError", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def load(model: str | PathLike[str] = DEFAULT_MODEL, *, threads: int | None = None) -> Model:

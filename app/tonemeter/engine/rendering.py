@@ -5,7 +5,6 @@ each kind is encoded beforehand, with a marker in place of each number, and a ke
 """
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
@@ -25,13 +24,21 @@ from tonemeter.engine.results import (
     Results,
 )
 from tonemeter.engine.runner import Runner
-from tonemeter.prediction import Sentiment
+from tonemeter.prediction import Aspect, Sentiment, is_mixed
 
 _MARKER = re.compile(rb"\0(\d+)\0")  # JSON itself holds no zero byte
 _NO_COLUMN = -1
 _LONGEST_NUMBER = len("-0.123456")
 _THREE_DIGITS = np.array([list(b"%03d" % number) for number in range(1000)], np.uint8)
 _MINUS, _POINT, _ZERO = b"-.0"
+
+
+def _ending(aspects: list[Aspect]) -> bytes:
+    mixed = b"true" if is_mixed(aspects) else b"false"
+    return b',"aspects":%b,"mixed":%b}' % (msgspec.json.encode(aspects), mixed)
+
+
+_NO_ASPECTS = _ending([])
 
 
 class Renderer:
@@ -51,11 +58,19 @@ class Renderer:
 
     def joined(self, results: Results) -> bytes:
         """A batch's results, with commas between them."""
+        if results.found is not None:
+            return b",".join(self.each(results))
         return self._render(self._unnamed[results.rows.shape[1]], results.rows)[0]
 
-    def each(self, results: Results) -> Iterator[bytes]:
+    def each(self, results: Results) -> list[bytes]:
         json, starts = self._render(self._unnamed[results.rows.shape[1]], results.rows)
-        return (json[start : after - 1] for start, after in pairwise(starts.tolist()))
+        spans = pairwise(starts.tolist())
+        if results.found is None:
+            return [json[start : after - 1] for start, after in spans]
+        return [
+            json[start : after - 2] + (_ending(aspects) if aspects else _NO_ASPECTS)
+            for (start, after), aspects in zip(spans, results.aspects(), strict=True)
+        ]
 
     def _render(self, template: "_Template", rows: Array) -> tuple[bytes, Array]:
         text, parts, longest = template

@@ -103,10 +103,13 @@ class Results:
     def predictions(self) -> list[Prediction]:
         predictions = list(map(self.layout.prediction, self.rows.tolist()))
         if self.found is not None:
-            found = aspects_of(as_list(self.texts), self.found)
-            for prediction, aspects in zip(predictions, found, strict=True):
+            for prediction, aspects in zip(predictions, self.aspects(), strict=True):
                 prediction.aspects, prediction.mixed = aspects, is_mixed(aspects)
         return predictions
+
+    def aspects(self) -> list[list[Aspect]]:
+        """Each text's, if they were asked for."""
+        return [] if self.found is None else aspects_of(as_list(self.texts), self.found)
 
     def verdicts(self) -> Iterator[tuple[Sentiment, float, float]]:
         """Each text's sentiment, score and confidence."""
@@ -138,7 +141,7 @@ class Results:
     def _aspect_columns(self, found: Array) -> dict[str, Any]:
         import pyarrow as pa
 
-        aspects = aspects_of(as_list(self.texts), found)
+        aspects = self.aspects()
         fields = {name: pa.array(found[name]) for name in ("start", "end", "score", "confidence")}
         fields["text"] = pa.array([a.text for some in aspects for a in some], pa.string())
         fields["sentiment"] = pa.array(LABELS).take(found["choice"])

@@ -14,7 +14,7 @@ from tonemeter.engine.explain import weigh_words
 from tonemeter.engine.ngrams.features import is_english, make_featurizer
 from tonemeter.engine.plan import make_plan
 from tonemeter.engine.results import Layout, Results, aspects_of
-from tonemeter.engine.scoring import score_texts
+from tonemeter.engine.scoring import score_plainly, score_texts
 from tonemeter.engine.sequence.aspects import ASPECT, Search
 from tonemeter.engine.text.listing import list_tokens
 from tonemeter.engine.text.packing import Packed, as_column, pack, pack_one
@@ -55,15 +55,15 @@ class Runner:
         self.layout = Layout(name, bundle.version, graph.labels, graph.members)
 
     def predict(self, text: str | None, query: Query | None = None) -> Prediction:
+        if not query:
+            return self.layout.prediction(self.row(text).tolist()[0])
         rows = np.empty((1, self.layout.widths[True]))
-        found = self._score(pack_one(text), rows, query)
+        [aspects] = aspects_of([text], self._score(pack_one(text), rows, query))
         prediction = self.layout.prediction(rows.tolist()[0])
-        if query:
-            [aspects] = aspects_of([text], found)
-            prediction.aspects, prediction.mixed = aspects, is_mixed(aspects)
+        prediction.aspects, prediction.mixed = aspects, is_mixed(aspects)
         return prediction
 
-    def row(self, text: str) -> Array:
+    def row(self, text: str | None) -> Array:
         """For the engine's own use, where `Results` would add a tenth to the time of a tweet."""
         rows = np.empty((1, self.layout.widths[True]))
         self._score(pack_one(text), rows, None)
@@ -114,6 +114,9 @@ class Runner:
     def _score(self, texts: Packed, rows: Array, query: Query | None) -> Array:
         """Fill in the rows. Returns the aspects."""
         data, count, longest = texts
+        if not query and not self._transformer:
+            score_plainly(data, count, longest, self._featurizer, self._plan, None, None, rows)
+            return _NO_SEARCH.found
         states, logits = (
             self._transformer.read(texts) if self._transformer else (_NO_STATES, _NO_LOGITS)
         )

@@ -18,20 +18,23 @@ from tonemeter.engine.workspace import Workspace
 _ONE = np.float32(1)
 
 
-@hot_kernel
-def score_texts(
+def _score_texts(
     data: bytes,
     count: int,
     longest: int,
     featurizer: Featurizer,
     plan: Plan,
-    states: Array,
-    search: Search,
+    states: Array | None,
+    search: Search | None,
     rows: Array,
 ) -> int:
     """Fill a row for each text, given a transformer's `states`. Returns the number of aspects."""
     work = workspace_for(featurizer, longest, stride_of(plan.network) * (plan.network.layers > 0))
     return _score_each(data, count, featurizer, plan, states, search, rows, work, blank_sums(plan))
+
+
+# The common case is compiled apart: each argument costs time, and so does code that is not run.
+score_plainly, score_texts = hot_kernel(_score_texts), hot_kernel(_score_texts)
 
 
 @inline
@@ -40,14 +43,14 @@ def _score_each(
     count: int,
     featurizer: Featurizer,
     plan: Plan,
-    states: Array,
-    search: Search,
+    states: Array | None,
+    search: Search | None,
     rows: Array,
     work: Workspace,
     sums: Sums,
 ) -> int:
     """Each step's fetches from memory arrive during a step of the neighbouring text."""
-    network, searches = plan.network, search.finds or len(search.targets) > 0
+    network = plan.network
     extracted, start, logits, aspects = extract(data, 0, featurizer, work), 0, 0, 0
     for text in range(count):
         totals, is_foreign = look_up(featurizer, work, extracted), extracted.other_language
@@ -57,8 +60,9 @@ def _score_each(
             read_text(network, work, extracted.tokens)
             total, weights = pool(network, work.states, 0, extracted.tokens)
             write_state(network, total, weights, sums.values, plan.columns)
-            copy_state(plan, states, text, sums.values)
-            if searches:
+            if states is not None:
+                copy_state(plan, states, text, sums.values)
+            if search is not None and (search.finds or len(search.targets)):
                 place = text, start, logits, extracted.tokens
                 aspects = list_aspects(data, network, work, search, place, aspects)
         start, logits = extracted.next_text, logits + ASPECT_OUTPUTS * extracted.tokens

@@ -101,7 +101,7 @@ class Registry:
         model = Model(bundle, folder.name, threads=1)
         renderer = Renderer(model.runner)
         renderer.one(_TRIAL)
-        model.predict(_TRIAL, explain=True, sentences=True)
+        model.predict(_TRIAL, explain=True, sentences=True, aspects=model.gives_aspects)
         if self._kept:
             with suppress(OSError):
                 write_bundle(bundle, self._kept / folder.name)

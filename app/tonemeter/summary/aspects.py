@@ -16,7 +16,8 @@ from tonemeter.summary.shapes import AspectCounts
 
 MOST_KNOWN = 100_000  # spellings, past which the rarest aspects are forgotten
 
-_EMPTY = -1
+_EMPTY, _NEW = -1, -2
+_FAVOUR_SINGULAR = 4
 
 
 class Mentions(NamedTuple):
@@ -31,7 +32,7 @@ class Aspects:
         self._keeps_empty, self._next = keeps_empty, count().__next__
         self._by_key: dict[int, int] = {}
         self._by_stem: dict[str, int] = {}
-        self._names: dict[int, str] = {}
+        self._names: dict[int, tuple[int, str]] = {}
         self._quoted: defaultdict[int, list[tuple[float, str]]] = defaultdict(list)
 
     def __len__(self) -> int:
@@ -39,29 +40,27 @@ class Aspects:
 
     def number(self, found: Array, text_of: Callable[[int], str]) -> Mentions:
         """Of a row's mentions of one aspect, the surest that is not neutral counts."""
-        keys, firsts, places = np.unique(found["key"], return_index=True, return_inverse=True)
-        numbers = np.array([self._by_key.get(key, -2) for key in keys.tolist()], int)
-        for place, (row, start, end, key, *_) in zip(
-            np.flatnonzero(numbers == -2), found[firsts[numbers == -2]].tolist(), strict=True
-        ):
-            numbers[place] = self._by_key[key] = self._merge(text_of(row)[start:end])
+        keys, firsts, places, uses = np.unique(found["key"], True, True, True)
+        numbers = np.array([self._by_key.get(key, _NEW) for key in keys.tolist()], int)
+        for place in np.flatnonzero(numbers == _NEW).tolist():
+            row, start, end, key, *_ = found[firsts[place]].tolist()
+            numbers[place] = self._by_key[key] = self._merge(text_of(row)[start:end], uses[place])
         numbers = numbers[places]
         order = np.argsort(-np.abs(found["score"]), kind="stable")
         order = order[numbers[order] != _EMPTY]
         kept = order[np.unique(found["text"][order] << 32 | numbers[order], return_index=True)[1]]
         return Mentions(found[kept], numbers[kept])
 
-    def _merge(self, text: str) -> int:
+    def _merge(self, text: str, uses: int) -> int:
+        """An aspect is named by the spelling that was commonest when first seen."""
         spelling = spelling_of(text)
         if is_empty(stem := stem_of(spelling)) and not self._keeps_empty:
             return _EMPTY
-        number = (
-            self._by_stem[stem]
-            if stem in self._by_stem
-            else self._by_stem.setdefault(stem, self._next())
-        )
-        names = self._names.get(number, spelling), spelling
-        self._names[number] = min(names, key=lambda name: (len(name.replace(" ", "")), -len(name)))
+        if stem not in self._by_stem:
+            self._by_stem[stem] = self._next()
+        number = self._by_stem[stem]
+        name = uses * (1 if spelling.endswith("s") else _FAVOUR_SINGULAR), spelling
+        self._names[number] = max(name, self._names.get(number, name))
         return number
 
     def quote(self, mentions: Mentions, merits: Array, text_of: Callable[[int], str]) -> None:
@@ -98,7 +97,7 @@ class Aspects:
         )
         examples = (complaints if negative >= positive else praise) or plain
         return AspectCounts(
-            self._names[number],
+            self._names[number][1],
             sum(counts),
             negative,
             neutral,

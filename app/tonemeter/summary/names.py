@@ -8,6 +8,10 @@ _LEADING = re.compile(
 )
 _POSSESSIVE = re.compile(r"'s?$")
 _IRREGULAR = {
+    **dict.fromkeys(["application", "applications"], "app"),
+    **dict.fromkeys(["advert", "adverts", "advertisement", "advertisements"], "ad"),
+    "pricing": "price",
+    "waiting": "wait",
     "children": "child",
     "men": "man",
     "women": "woman",

@@ -149,7 +149,11 @@ class Distillation:
     @cached_property
     def recurrence(self) -> Recurrence:
         return fit_recurrence(
-            self.recipe.general, self.data, self.words, self._work / "recurrence.pt"
+            self.recipe.general,
+            self.data,
+            self.words,
+            self.ngrams.logits,
+            self._work / "recurrence.pt",
         )
 
     def bundle(self, name: str) -> Bundle:

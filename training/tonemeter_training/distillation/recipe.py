@@ -38,8 +38,8 @@ class WrittenSettings(_Table, frozen=True):
 
     templates: str  # beside the recipe
     lexicons: tuple[str, ...] = ()
-    messages: int = 60_000
-    letters: int = 25_000
+    messages: int = 70_000
+    letters: int = 35_000
     reviews: int = 15_000
     review_sources: tuple[str, ...] = ()
 
@@ -58,16 +58,16 @@ class GeneralSettings(Joining, frozen=True, kw_only=True):
     max_words: Count = 60_000
     max_bigrams: Count = 170_000
     layers: Count = 2
-    tokens: Count = 80_000_000
-    rate: float = 8e-3
-    word_decay: float = 0.1
-    penalty: float = 0.3  # on the n-grams' weights
+    tokens: Count = 70_000_000
+    rate: float = 2e-2
+    word_decay: float = 0.05
+    penalty: float = 1.0  # on the n-grams' weights
 
 
 class PreciseSettings(Joining, frozen=True, kw_only=True):
     encoder: str
-    tokens: Count = 15_000_000
-    rate: float = 2e-4
+    tokens: Count = 8_000_000
+    rate: float = 1.6e-4
     batch_tokens: Count = 1600
     weights: tuple[float, float, float] = (0.7, 0.15, 0.15)
 

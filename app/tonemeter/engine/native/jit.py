@@ -21,6 +21,7 @@ _SUBROUTINE = {
     **_OPTIONS,
     "_nrt": False,
     "no_cfunc_wrapper": True,
+    "forceinline": False,  # else it is inherited from the caller
     "pipeline_class": SubroutineCompiler,
 }
 INLINE = {**_SUBROUTINE, "forceinline": True}

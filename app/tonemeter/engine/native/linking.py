@@ -7,7 +7,10 @@ again for its caller. Here that happens once, for the kernel.
 from types import SimpleNamespace
 from typing import Any
 
+import llvmlite.binding as llvm
 from numba.core import codegen, compiler
+
+_OURS = "_ZN9tonemeter"  # how the mangled names of our functions start
 
 
 class _Source(codegen.JITCodeLibrary):
@@ -16,7 +19,17 @@ class _Source(codegen.JITCodeLibrary):
     _shared_module: Any
 
     def _optimize_functions(self, module: Any) -> None:
+        """Tidy each function, so that there is less to inline. Only `inline` ones are."""
         module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if function.name.startswith(_OURS) and not function.is_declaration:
+                if not any(b"alwaysinline" in names for names in function.attributes):
+                    function.add_function_attribute("noinline")
+                passes = llvm.create_new_function_pass_manager()
+                passes.add_sroa_pass()
+                passes.add_simplify_cfg_pass()
+                passes.add_instruction_combine_pass()
+                passes.run(function, self._codegen._pass_builder())
 
     def finalize(self) -> None:
         self._finalized = True
@@ -38,6 +51,20 @@ class _Source(codegen.JITCodeLibrary):
                 whole._final_module.link_in(source._final_module, preserve=True)
             for library in others:
                 whole._final_module.link_in(library._get_module_for_linking(), preserve=True)
+            root = {
+                function.name
+                for function in self._final_module.functions
+                if not function.is_declaration
+            }
+            for function in whole._final_module.functions:
+                if (
+                    not function.is_declaration
+                    and function.name.startswith(_OURS)
+                    and function.name not in root
+                ):
+                    function.linkage = (
+                        "internal"  # LLVM may then drop the arguments that it never reads
+                    )
             self._shared_module = super(_Source, whole)._get_module_for_linking()
         return self._shared_module
 

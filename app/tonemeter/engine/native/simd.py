@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
 from tonemeter.engine.native.intrinsics import (
@@ -44,6 +45,7 @@ class _Lanes(types.Type):
 
 
 _narrow, _wide = _Lanes(LANES), _Lanes(WIDE_LANES)
+_square = types.UniTuple(_wide, WIDE_LANES)
 
 
 @register_model(_Lanes)
@@ -82,9 +84,32 @@ def filled(builder: Any, like: Any, number: Any) -> Any:
     return spread(builder, number, like.type.count)
 
 
-@intrinsic(LIKE, LIKE, LIKE, LIKE)
-def multiply_add(builder: Any, left: Any, right: Any, total: Any) -> Any:
+def _multiply_add(builder: Any, left: Any, right: Any, total: Any) -> Any:
     return call(builder, f"llvm.fmuladd.v{left.type.count}f32", left.type, left, right, total)
+
+
+multiply_add = intrinsic(LIKE, LIKE, LIKE, LIKE)(_multiply_add)
+
+
+@intrinsic(_square, ARRAY, INDEX, INDEX)
+def load_square(builder: Any, array: Any, at: Any, stride: Any) -> Any:
+    """A matrix of `WIDE_LANES` rows, `stride` apart. With AVX-512 it then stays in registers."""
+    starts = (builder.add(at, builder.mul(stride, at.type(row))) for row in range(WIDE_LANES))
+    return cgutils.pack_array(
+        builder, [fetch(builder, array, start, _wide.vector) for start in starts]
+    )
+
+
+@intrinsic(_wide, ARRAY, INDEX, _square, _wide)
+def product(builder: Any, array: Any, at: Any, square: Any, bias: Any) -> Any:
+    """`array[at : at + WIDE_LANES] @ square + bias`, in two sums that run side by side."""
+    sums = [bias, _wide.vector(0.0)]
+    for row, weights in enumerate(cgutils.unpack_tuple(builder, square)):
+        value = fetch(builder, array, builder.add(at, at.type(row)), ir.FloatType())
+        sums[row % 2] = _multiply_add(
+            builder, spread(builder, value, WIDE_LANES), weights, sums[row % 2]
+        )
+    return builder.fadd(*sums)
 
 
 @intrinsic(LIKE, LIKE)

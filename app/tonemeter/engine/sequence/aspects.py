@@ -8,9 +8,9 @@ from tonemeter.arrays import Array
 from tonemeter.bundle.networks import ASPECT_OUTPUTS
 from tonemeter.engine.hashing import SEED, mix
 from tonemeter.engine.native.jit import inline, subroutine
-from tonemeter.engine.native.simd import filled, lane, load, softmax, store
+from tonemeter.engine.native.simd import filled, lane, load, softmax
 from tonemeter.engine.results import rounded
-from tonemeter.engine.sequence.recurrence import GATE, aspect_logits, stride_of
+from tonemeter.engine.sequence.recurrence import GATE, stride_of, write_aspect_logits
 from tonemeter.engine.sequence.weights import Network
 from tonemeter.engine.text.listing import code_points
 from tonemeter.engine.text.tokenizer.tokens import PAUSE, SENTENCE, WORD
@@ -48,9 +48,9 @@ def list_aspects(
     """
     number, byte, logit, count = text
     room, tokens, stride, point, marked_until = work.states, work.tokens, stride_of(network), 0, 0
-    for at in range(stride, (count + 1) * stride, stride):
-        store(room, at + _LOGITS, aspect_logits(network, room, at))
-        for output in range(ASPECT_OUTPUTS if len(search.logits) else 0):
+    write_aspect_logits(network, room, count)
+    for at in range(stride, (count + 1) * stride if len(search.logits) else 0, stride):
+        for output in range(ASPECT_OUTPUTS):
             room[at + _LOGITS + output] += search.logits[logit]
             logit += 1
     for first in range(count):

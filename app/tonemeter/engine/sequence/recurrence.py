@@ -6,8 +6,8 @@
 
 A text's state comes from the mean of its tokens' `x`, each weighed by its own first lane.
 
-In `room`, each token has `stride` floats: its `X`, `GATE` and `QUERY`, and each layer's state. One
-more such slot lies at each end, where the states start from.
+In `room`, each token has `stride` floats: its `X`, its `GATE` (later, what `out` takes) and
+each layer's state. One more such slot lies at each end, where the states start from.
 """
 
 import math
@@ -25,9 +25,11 @@ from tonemeter.engine.native.simd import (
     filled,
     lane,
     load,
+    load_square,
     load_wide,
     magnitude,
     multiply_add,
+    product,
     store,
 )
 from tonemeter.engine.sequence.weights import (
@@ -42,7 +44,7 @@ from tonemeter.engine.sequence.weights import (
 from tonemeter.engine.text.tokenizer.tokens import PAUSE, PAUSES, SENTENCE
 from tonemeter.engine.workspace import Workspace
 
-X, GATE, QUERY, STATES = range(0, 4 * WIDTH, WIDTH)
+X, GATE, STATES = range(0, 3 * WIDTH, WIDTH)
 PRIOR_WEIGHT = 0.1  # of a token of zeros, in every mean
 
 _ZERO, _HALF, _ONE = map(np.float32, (0, 0.5, 1))
@@ -81,34 +83,32 @@ def read_text(network: Network, work: Workspace, count: int) -> None:
 
 @subroutine
 def run_layers(network: Network, room: Array, count: int) -> None:
-    stride = stride_of(network)
+    """Each pass over the tokens uses one square of weights."""
+    stride, weights = stride_of(network), network.weights
     end = (count + 1) * stride
     for layer in range(network.layers):
         start, state = FIRST_LAYER + layer * LAYER_SIZE, STATES + layer * WIDTH
+        square, bias = _part_of_mix(weights, start)
         for at in range(stride, end, stride):
-            _mix(network.weights, start, room, at, state)
+            gate = product(room, at + X, square, bias)
+            store(room, at + GATE, gate / (magnitude(gate) + _ONE) * _HALF + _HALF)
+        square, bias = _part_of_mix(weights, start + WIDTH)
+        for at in range(stride, end, stride):
+            value = product(room, at + X, square, bias)
+            store(room, at + state, value - load_wide(room, at + GATE) * value)
         _scan(room, stride, end, state)
+        square, bias = _part_of_mix(weights, start + 2 * WIDTH)
         for at in range(stride, end, stride):
-            store(room, at + QUERY, load_wide(room, at + QUERY) * load_wide(room, at + state))
+            query = at_least(product(room, at + X, square, bias), _ZERO)
+            store(room, at + GATE, query * load_wide(room, at + state))
+        square = load_square(weights, start + OUT, WIDTH)
         for at in range(stride, end, stride):
-            x = _product(room, at + QUERY, network.weights, start + OUT, load_wide(room, at + X))
-            store(room, at + X, x)
+            store(room, at + X, product(room, at + GATE, square, load_wide(room, at + X)))
 
 
 @inline
-def _mix(weights: Array, start: int, room: Array, at: int, state: int) -> None:
-    bias = start + 3 * WIDTH * WIDTH
-    gate, value = load_wide(weights, bias), load_wide(weights, bias + WIDTH)
-    query = load_wide(weights, bias + 2 * WIDTH)
-    for number in range(WIDTH):
-        x, row = filled(gate, room[np.uint64(at + X + number)]), start + 3 * WIDTH * number
-        gate = multiply_add(x, load_wide(weights, row), gate)
-        value = multiply_add(x, load_wide(weights, row + WIDTH), value)
-        query = multiply_add(x, load_wide(weights, row + 2 * WIDTH), query)
-    gate = gate / (magnitude(gate) + _ONE) * _HALF + _HALF
-    store(room, at + GATE, gate)
-    store(room, at + QUERY, at_least(query, _ZERO))
-    store(room, at + state, value - gate * value)
+def _part_of_mix(weights: Array, start: int) -> tuple[Any, Any]:
+    return load_square(weights, start, 3 * WIDTH), load_wide(weights, start + 3 * WIDTH * WIDTH)
 
 
 @inline
@@ -120,19 +120,6 @@ def _scan(room: Array, stride: int, end: int, state: int) -> None:
         back = end - at + LANES
         backward = multiply_add(load(room, back + GATE), backward, load(room, back + state))
         store(room, back + state, backward)
-
-
-@inline
-def _product(inputs: Array, at: int, weights: Array, start: int, total: Any) -> Any:
-    """`total + inputs[at : at + WIDTH] @ matrix`, in two sums that do not wait for each other."""
-    other = filled(total, 0)
-    for number in range(0, WIDTH, 2):
-        row, place = start + WIDTH * number, np.uint64(at + number)
-        total = multiply_add(filled(total, inputs[place]), load_wide(weights, row), total)
-        other = multiply_add(
-            filled(total, inputs[place + np.uint64(1)]), load_wide(weights, row + WIDTH), other
-        )
-    return total + other
 
 
 @inline
@@ -154,10 +141,17 @@ def write_state(network: Network, total: Any, weights: Any, values: Array, at: i
     start = load_wide(network.weights, last_rows) * math.log(size) + load_wide(
         network.weights, last_rows + WIDTH
     )
-    store(values, at, at_least(_product(values, at, network.weights, TEXT, start), _ZERO))
+    store(
+        values,
+        at,
+        at_least(product(values, at, load_square(network.weights, TEXT, WIDTH), start), _ZERO),
+    )
 
 
 @inline
-def aspect_logits(network: Network, room: Array, at: int) -> Any:
+def write_aspect_logits(network: Network, room: Array, count: int) -> None:
+    """In the place of each token's gate."""
+    stride, square = stride_of(network), load_square(network.weights, ASPECTS, WIDTH)
     bias = load_wide(network.weights, ASPECTS + WIDTH * WIDTH)
-    return _product(room, at + X, network.weights, ASPECTS, bias)
+    for at in range(stride, (count + 1) * stride, stride):
+        store(room, at + GATE, product(room, at + X, square, bias))

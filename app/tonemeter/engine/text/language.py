@@ -11,7 +11,7 @@ import numpy as np
 from tonemeter.arrays import Array
 from tonemeter.engine.hash_table import MISSING, find
 from tonemeter.engine.native.jit import inline, kernel, subroutine
-from tonemeter.engine.text.lexicon import field_of, load_lexicon
+from tonemeter.engine.text.lexicon import VOTE, field_of, load_lexicon
 from tonemeter.engine.text.tokenizer.tokens import PAUSE, WORD, Scanner, is_capitalised, is_digit
 
 FOREIGN = 20  # the vote of a common word that English lacks
@@ -31,7 +31,7 @@ def is_other_language(scanner: Scanner, count: int) -> bool:
     for sample in range(_SAMPLES if count >= _SAMPLES else 0):
         token = scanner.tokens[np.uint64((2 * sample + 1) * count // (2 * _SAMPLES))]
         value = find(scanner.lexicon, token.hash)
-        total += FOREIGN // 2 if value == MISSING else field_of(value, 0)
+        total += FOREIGN // 2 if value == MISSING else field_of(value, VOTE)
     return total > _PLAINLY_ENGLISH and _count_votes(scanner, count) >= _ENOUGH
 
 
@@ -41,7 +41,9 @@ def _count_votes(scanner: Scanner, count: int) -> int:
     for number in range(0, count, count // _MOST_VOTES + 1):
         token = scanner.tokens[number]
         value = find(scanner.lexicon, token.hash)
-        vote = _vote_by_letters(scanner.letters, token) if value == MISSING else field_of(value, 0)
+        vote = (
+            _vote_by_letters(scanner.letters, token) if value == MISSING else field_of(value, VOTE)
+        )
         may_be_name = number > 0 and not token.gap & PAUSE and is_capitalised(scanner.data, token)
         total += (
             vote // 2 if vote > 0 and may_be_name and scanner.data[token.start] < 0x80 else vote
@@ -76,5 +78,5 @@ def _votes(lexicon: Array, words: Array) -> Array:
     votes = np.zeros(len(words), np.int64)
     for at in range(len(words)):
         value = find(lexicon, words[at])
-        votes[at] = 0 if value == MISSING else field_of(value, 0)
+        votes[at] = 0 if value == MISSING else field_of(value, VOTE)
     return votes

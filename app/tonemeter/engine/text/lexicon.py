@@ -1,6 +1,7 @@
 """What the tokeniser knows of spellings: one hash table, which `scripts/lexicon.py` writes.
 
-- A word has its Zipf frequency in English, in tenths, and a vote on its language.
+- A word has its Zipf frequency in English, in tenths; a weight as a sign of complaint; and a vote
+  on its language.
 - A shortcode has an entry for each code point of its emoji, and then a zero.
 - A word or a pair of words in a courteous phrase has a weight for each kind of phrase.
 """
@@ -16,8 +17,10 @@ from tonemeter.engine.hashing import mix
 from tonemeter.engine.native.jit import inline
 
 FILE = Path(__file__).with_name("lexicon.npz")
-VOTE_BITS = WEIGHT_BITS = 7  # each is kept with `ZERO` added
+WEIGHT_BITS = 7  # each is kept with `ZERO` added
 ZERO = 64
+WEIGHT_SCALE = 5  # for each unit of log-odds
+VOTE, COMPLAINT = range(2)
 
 
 @functools.cache
@@ -28,12 +31,12 @@ def load_lexicon() -> Array:
 
 @inline
 def english_frequency(lexicon: Array, word: int) -> int:
-    return max(0, find(lexicon, word)) >> VOTE_BITS
+    return max(0, find(lexicon, word)) >> 2 * WEIGHT_BITS
 
 
 @inline
 def field_of(value: int, number: int) -> int:
-    """A word's vote, or one of a phrase's weights."""
+    """One of a word's or a phrase's weights."""
     return (value >> number * WEIGHT_BITS & (1 << WEIGHT_BITS) - 1) - ZERO
 
 

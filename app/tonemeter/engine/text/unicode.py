@@ -14,6 +14,7 @@ import numpy as np
 from tonemeter.arrays import Array
 from tonemeter.engine.hash_table import MISSING, find, index_constants
 from tonemeter.engine.hashing import SEED, hash_characters, mix
+from tonemeter.engine.native.intrinsics import usually
 from tonemeter.engine.native.jit import inline, subroutine
 
 FILE = Path(__file__).with_name("unicode.npz")
@@ -68,11 +69,14 @@ def value_of(entry: int) -> int:
 def read(data: bytes, at: int, unicode: Array) -> tuple[int, int]:
     """The entry of the character or HTML entity at a position, and the position after it."""
     byte = data[np.uint64(at)]
-    if byte < 0x80 and byte != _AMPERSAND:
+    if usually(byte < 0x80 and byte != _AMPERSAND):
         return np.int64(unicode[byte]), at + 1  # type: ignore[return-value]
-    if byte == TERMINATOR:
-        return END, at
-    point, after = _entity(data, at) if byte == _AMPERSAND else _decode(data, at)
+    return (END, at) if byte == TERMINATOR else _read_longer(data, at, unicode)
+
+
+@subroutine
+def _read_longer(data: bytes, at: int, unicode: Array) -> tuple[int, int]:
+    point, after = _entity(data, at) if data[at] == _AMPERSAND else _decode(data, at)
     if point < SIZE:
         return np.int64(unicode[point]), after  # type: ignore[return-value]
     return (point << 8 | 1 << 4 | IDEOGRAPH) if point <= _LAST_IDEOGRAPH else JOINER, after

@@ -66,8 +66,8 @@ gratitude obliged forward awaiting blessings bless pleasure enjoy outlook confid
 confidentiality privileged intended disclaimer unsubscribe viruses printing typos iphone ipad
 android""".split()
 CLOSING_CUES = """morning afternoon evening day weekend week ahead year holidays christmas monday
-tuesday wednesday thursday friday best care safe well concern team everyone folks soon smartphone
-mobile device""".split()
+tuesday wednesday thursday friday best care safe concern team everyone folks soon smartphone
+mobile device galaxy""".split()
 JOB_WORDS = """manager director officer lead head chief ceo cto cfo founder owner president
 specialist engineer consultant coordinator analyst assistant executive associate ltd llc inc gmbh
 tel""".split()
@@ -75,3 +75,6 @@ SMALL_WORDS = "of and at for the in de van von".split()  # they stay small in a 
 PRONOUNS = "i we you they he she".split()
 FIRST_PERSON = "i i'm i've i'd my me ps btw edit".split()
 EARLIER = "original forwarded previous earlier quoted".split()  # as in "Original Message"
+# In a complaint, a sentence that opens with one of these is polite; one with one of those is not.
+OPENERS = "hi hello hey hiya dear greetings hope thanks thank thankyou thx cheers".split()
+SUBJECTS = "the my our it it's this i we was were but".split()

@@ -54,15 +54,17 @@ def answer_batch(request: BatchRequest, served: Served) -> Answer:
         errors = list(map(_error_of, texts, repeat(most)))
         if has_errors := any(errors):
             texts = [text for text, error in zip(texts, errors, strict=True) if not error]
-        if request.is_detailed:
+        if request.explain or request.sentences:
             predictions = model.predict_batch(texts, per_model=request.per_model, **request.details)
             sentiments.update(prediction.sentiment for prediction in predictions)
             parts += _in_place(some, errors, map(_encode_unnamed, predictions))
             continue
-        results = model.predict_columns(texts, per_model=request.per_model)
+        results = model.predict_columns(
+            texts, per_model=request.per_model, aspects=request.aspects, targets=request.targets
+        )
         sentiments.update(results.count_sentiments())
         if has_ids or has_errors:
-            parts += _in_place(some, errors, renderer.each(results))
+            parts += _in_place(some, errors, iter(renderer.each(results)))
         else:
             parts += renderer.joined(results), b","
     if items:

@@ -68,7 +68,7 @@ def _model_for(request: Options, service: Service) -> Served:
 
 
 def _is_light(request: Options, size: int) -> bool:
-    if size > LIGHT_DETAILED_BYTES and request.is_detailed:
+    if size > LIGHT_DETAILED_BYTES and (request.explain or request.sentences or request.targets):
         return False
     return type(request) is not BatchRequest or len(request.texts) <= LIGHT_TEXTS
 

@@ -11,11 +11,14 @@ from sklearn.preprocessing import StandardScaler
 
 from tonemeter.arrays import Array
 from tonemeter_training.distillation.data.dataset import Dataset
+from tonemeter_training.distillation.data.examples import probabilities
 from tonemeter_training.distillation.data.written import SOURCE
 
 PRIOR_WIDTH = 128
-_FEWEST_USES, _ENOUGH_CASED_USES = 2, 4
-_NAME_SHARE, _NAME_CHANCE = 0.6, 0.4
+_FEWEST_USES = 2
+_PRIOR_USES, _FEW_USES = 3, 10  # what a word's state is worth, in uses that show its case
+_OPINION = 0.5
+_BARS = 0.17, 0.4, 0.6  # for a name: a rare plain word, a common one, and one with an opinion
 _LAST_LATIN = "\u036f"
 
 
@@ -64,24 +67,23 @@ def choose_words(
 
 
 def _are_names(data: Dataset, places: Array, states: Array) -> Array:
-    """Writers capitalise a name after a small word. If too few did either, its state decides."""
+    """Writers capitalise a name after a small word. Where few used it so, its state counts too."""
     capital, owners = data.capitalised, np.arange(len(data.examples)).repeat(data.lengths)
     share = (np.bincount(owners, capital, len(data.lengths)) / data.lengths.clip(1))[owners]
     is_start = np.roll(owners, 1) != owners
     tells = (share > 0) & (share < 0.35) & (data.pauses == 0) & ~is_start & ~np.roll(capital, 1)
     tells &= np.array([example.source != SOURCE for example in data.examples])[owners]
     uses, capitals = (np.bincount(data.words, w)[places] for w in (tells, tells & capital))
-    is_name, is_sure = (
-        capitals >= _NAME_SHARE * uses,
-        (uses >= 2) & ((capitals == 0) | (capitals == uses)),
-    )
-    if len(set(is_name[is_sure])) < 2:
-        return np.asarray(is_name & (uses > 0))
-    judge = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=200))
-    chances = judge.fit(states[is_sure], is_name[is_sure]).predict_proba(states)[:, 1]
-    return np.where(
-        uses >= _ENOUGH_CASED_USES, is_name, is_name & ((chances > _NAME_CHANCE) | (uses > 1))
-    )
+    is_sure = (uses >= 2) & ((capitals == 0) | (capitals == uses))
+    chances = np.zeros(len(places))
+    if len(set(capitals[is_sure] > 0)) == 2:
+        judge = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=200))
+        chances = judge.fit(states[is_sure], capitals[is_sure] > 0).predict_proba(states)[:, 1]
+    evidence = (capitals + _PRIOR_USES * chances) / (uses + _PRIOR_USES)
+    negative, _, positive = probabilities(states[:, :2]).T
+    is_plain = np.abs(positive - negative) < _OPINION
+    bar = np.where(is_plain, np.where(uses < _FEW_USES, *_BARS[:2]), _BARS[2])
+    return np.asarray(evidence >= bar)
 
 
 def _priors(states: Array) -> Array:

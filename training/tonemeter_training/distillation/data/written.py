@@ -55,9 +55,9 @@ class Writer:
         """An opinion or a request, perhaps with more of the same, and with plain statements."""
         chance = self._chance
         [label] = chance.choices(LABELS, [4, 2.5, 3])
-        others = chance.choices([label, "neutral"], k=chance.choice([0, 0, 0, 0, 1, 1, 2, 3]))
+        others = chance.choices([label, "neutral"], k=chance.choice([0] * 8 + [1, 1, 2, 3]))
         parts = [self._sentence(kind) for kind in (label, *others)]
-        if chance.random() < 0.2:  # a real text, so that the templates' words are not all there is
+        if chance.random() < 0.12:  # a real text, so that the templates' words are not all there is
             parts.append(chance.choice(self._sure[chance.choice([label, "neutral"])]))
         chance.shuffle(parts)
         whole = _joined(parts, " ", RATINGS[label])

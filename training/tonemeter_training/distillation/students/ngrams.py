@@ -30,6 +30,7 @@ class Ngrams:
     view: views.View
     weights: Array
     bias: Array
+    logits: Array  # for each of the dataset's texts; zeros if it has no rating
 
 
 def _vocabulary(data: Dataset, words: Words, most: int) -> Vocabulary:
@@ -57,10 +58,10 @@ def fit_ngrams(settings: GeneralSettings, data: Dataset, words: Words) -> Ngrams
     targets = probabilities(np.array([example.rating for example in examples]))
     targets[:, 1] *= [example.neutrality for example in examples]
     targets *= (data.repeats[taught] * np.sqrt(data.lengths[taught] / 16).clip(1))[:, None]
-    weights, bias = _regress(
-        view.transform(counts), targets.astype(np.float32), holding, settings.penalty
-    )
-    return Ngrams(vocabulary, holding, view, views.as_stored(weights), bias)
+    rows, logits = view.transform(counts), np.zeros((len(data.examples), 3), np.float32)
+    weights, bias = _regress(rows, targets.astype(np.float32), holding, settings.penalty)
+    logits[taught] = rows @ weights + bias
+    return Ngrams(vocabulary, holding, view, views.as_stored(weights), bias, logits)
 
 
 def _regress(rows: Matrix, targets: Array, holding: Array, penalty: float) -> tuple[Array, Array]:

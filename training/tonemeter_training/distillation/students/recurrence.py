@@ -16,12 +16,15 @@ from tonemeter.bundle.networks import ASPECT_OUTPUTS, WIDTH
 from tonemeter.engine import PRIOR_WEIGHT
 from tonemeter_training.distillation.data.dataset import Dataset
 from tonemeter_training.distillation.data.words import Words
+from tonemeter_training.distillation.data.written import SOURCE
 from tonemeter_training.distillation.optimisation import as_rating, loss_of, optimise
 from tonemeter_training.distillation.recipe import GeneralSettings
 
 _BATCH = 512
-_ASPECTS = 0.15
+_ASPECTS = 0.3
 _FORGOTTEN = 0.02  # the share of words that are shown as unknown
+_JOINED = 0.5  # the share of texts on which it is judged together with the n-grams
+_BRIEF, _REPEATS = 40, 8
 _HALF = WIDTH // 2
 
 
@@ -125,20 +128,36 @@ class Recurrence(nn.Module):
         return self.labels(state), self.aspects(x)
 
 
+def _stress(data: Dataset, ngrams: Array) -> Array:
+    """A written example that misleads the n-grams turns on word order, and is repeated."""
+    is_written = np.array([example.source == SOURCE for example in data.examples]) & (
+        data.lengths < _BRIEF
+    )
+    leaning, (positive, neutral, *_) = ngrams[:, 2] - ngrams[:, 0], data.text_targets.T
+    return np.where(
+        is_written & (neutral < 0.1) & (leaning * np.sign(positive - 0.5) < 0.5), _REPEATS, 1
+    )
+
+
 def fit_recurrence(
-    settings: GeneralSettings, data: Dataset, words: Words, checkpoint: Path
+    settings: GeneralSettings, data: Dataset, words: Words, ngrams: Array, checkpoint: Path
 ) -> Recurrence:
+    """It learns to answer alone, and to put right the n-gram member, whose logits are given."""
     torch.manual_seed(0)
     model, lengths = Recurrence(words.priors, settings.layers), data.lengths
 
     def loss(batch: Array) -> Tensor:
         at = data.tokens_of(batch)
         rows = words.rows[data.words[at]] * (torch.rand(len(at)) > _FORGOTTEN).numpy()
-        texts, tokens = map(as_rating, model(rows, data.pauses[at], lengths[batch]))
-        return loss_of(texts, tokens, data.text_targets[batch], data.token_targets[at], _ASPECTS)
+        alone, tokens = model(rows, data.pauses[at], lengths[batch])
+        joined = settings.weights[0] * alone + settings.weights[1] * torch.from_numpy(ngrams[batch])
+        texts = as_rating(torch.where(torch.rand(len(batch), 1) < _JOINED, joined, alone))
+        return loss_of(
+            texts, as_rating(tokens), data.text_targets[batch], data.token_targets[at], _ASPECTS
+        )
 
     drawn, rest = (
-        data.draw(settings.tokens, data.repeats),
+        data.draw(settings.tokens, data.repeats * _stress(data, ngrams)),
         [p for p in model.parameters() if p is not model.words],
     )
     groups = [

@@ -12,6 +12,12 @@ from tonemeter.arrays import Array
 from tonemeter.engine.hash_table import MISSING, find
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text import word_lists as lists
+from tonemeter.engine.text.email.complaints import (
+    CLAUSE_COMPLAINS,
+    OPENERS,
+    leaning_of,
+    mark_politeness,
+)
 from tonemeter.engine.text.email.ranks import COURTESY, MESSAGE, QUOTED, SIGNATURE, THANKS, demote
 from tonemeter.engine.text.lexicon import field_of, phrase_key
 from tonemeter.engine.text.tokenizer.tokens import (
@@ -35,41 +41,45 @@ PLEASANTRY, GRATITUDE, SIGN_OFF, FOOTER, NO_KIND = range(5)
 ALONE, EDGE, NAME, NUMBER, OTHER = range(5)  # stand for words; `ALONE` pairs with a single word
 
 _A, _Z = b"AZ"
-_MOST_OTHERS = 3
-_LONGEST_CLAUSE, _LONGEST_NAME, _LONGEST_SIGNATURE = 60, 8, 40  # in tokens
+_MOST_OTHERS, _HOPELESS = 2, -25  # past either, the rest of a clause is not read
+_LONGEST_CLAUSE, _LONGEST_NAME, _LONGEST_SIGNATURE, _LONGEST_LEAD = 60, 8, 40, 5  # in tokens
 _JOBS, _SMALL_WORDS = word_set(lists.JOB_WORDS), word_set(lists.SMALL_WORDS)
 _FIRST_PERSON = word_set(lists.FIRST_PERSON)
 
 
 @subroutine
 def mark_courtesy(scanner: Scanner, count: int) -> bool:
-    """Returns whether there is any. Outside a letter, plain thanks are part of the message."""
-    tokens, number, courteous_until, has_thanks, is_letter = scanner.tokens, 0, 0, False, False
+    """Returns whether there is any. Thanks count, but in a letter or a complaint."""
+    tokens, number, courteous_until, is_polite, is_letter = scanner.tokens, 0, 0, False, False
     while number < count:
         token = tokens[np.uint64(number)]
         if (token.role < CLOSING_CUE and token.gap < PARAGRAPH) or token.weight != MESSAGE:
             number += 1
             continue
         start, end = _clause_around(tokens, number, count)
+        start = _first_capital(scanner, start, number)
         has_message = start > courteous_until
         is_last = number + 1 == end or tokens[number + 1].kind != WORD
         is_cue = token.role == COURTESY_CUE or (token.role == CLOSING_CUE and is_last)
         kind = kind_of_clause(scanner, start, end) if is_cue else NO_KIND
+        if kind == NO_KIND and token.role == COURTESY_CUE:
+            cut = _next_capital(scanner, number, end)
+            kind = kind_of_clause(scanner, start, cut) if cut < end else NO_KIND
+            end = end if kind == NO_KIND else cut
         if kind != NO_KIND and (kind != SIGN_OFF or start or token.role == COURTESY_CUE):
             end = _mark_phrase(scanner, kind, start, end, count, has_message)
             is_signed = tokens[end - 1].weight == SIGNATURE
             is_letter |= kind != GRATITUDE or is_signed
-            has_thanks |= kind == GRATITUDE
+            is_polite = True
             courteous_until = courteous_until if has_message else end
         elif has_message and token.gap >= PARAGRAPH and _is_signature(scanner, number, count):
             end, is_letter = _mark_signature(tokens, number, count), True
-        elif not is_cue:
+        elif is_cue:
+            is_polite |= number <= start + 1 and is_in(OPENERS, token)
+        else:
             end = number + 1
         number = end
-    for token in tokens[: count * has_thanks]:
-        if token.weight == THANKS:
-            token.weight = COURTESY if is_letter else MESSAGE
-    return is_letter
+    return ((is_polite or is_letter) and mark_politeness(scanner, count, is_letter)) or is_letter
 
 
 @inline
@@ -81,6 +91,25 @@ def _clause_around(tokens: Array, number: int, count: int) -> tuple[int, int]:
     while end < min(count, number + _LONGEST_CLAUSE) and not _opens_clause(tokens[end]):
         end += 1
     return start, end
+
+
+@inline
+def _first_capital(scanner: Scanner, start: int, cue: int) -> int:
+    """Where a phrase starts if its line was joined to another that had no full stop."""
+    data, tokens = scanner.data, scanner.tokens
+    for number in range(cue, max(start, cue - _LONGEST_LEAD), -1):
+        if shape_of(data, tokens[number]) == NAME and shape_of(data, tokens[number - 1]) != NAME:
+            return start if is_in(OPENERS, tokens[start]) else number
+    return start
+
+
+@inline
+def _next_capital(scanner: Scanner, cue: int, end: int) -> int:
+    """And where it ends, if the next line was joined to it."""
+    for number in range(cue + 1, min(end, cue + 2 * _LONGEST_LEAD)):
+        if is_capitalised(scanner.data, scanner.tokens[number]):
+            return number
+    return end
 
 
 @inline
@@ -105,10 +134,12 @@ def kind_of_clause(scanner: Scanner, start: int, end: int) -> int:
             continue
         word = token.hash if number < end else EDGE
         alone = find(scanner.lexicon, phrase_key(ALONE, word))
-        if alone == MISSING:
+        if alone == MISSING and number < end:
             word = shape_of(scanner.data, token)
             alone, others = find(scanner.lexicon, phrase_key(ALONE, word)), others + (word == OTHER)
-        if others > _MOST_OTHERS and footer < 0:
+        if (others > _MOST_OTHERS and footer < 0) or max(
+            pleasantry, gratitude, sign_off, footer
+        ) < _HOPELESS:
             return NO_KIND
         for weights in (alone, find(scanner.lexicon, phrase_key(before, word))):
             if weights != MISSING:
@@ -135,6 +166,16 @@ def _mark_phrase(
         demote(tokens, start, end, SIGNATURE)
         return _mark_signature(tokens, start, count) if start else end
     demote(tokens, start, end, rank)
+    is_followed = (
+        end < count and not tokens[end].gap & SENTENCE and not is_in(_FIRST_PERSON, tokens[end])
+    )
+    if (
+        kind == SIGN_OFF
+        and has_message
+        and is_followed
+        and is_capitalised(scanner.data, tokens[end])
+    ):
+        return _mark_signature(tokens, end, count)
     named = _end_of_name(scanner, end, count)
     if named == end:
         return end
@@ -157,8 +198,11 @@ def _end_of_name(scanner: Scanner, start: int, count: int) -> int:
     if start == count or tokens[start].weight != MESSAGE:
         return start
     end = _clause_around(tokens, start, count)[1]
-    if kind_of_clause(scanner, start, end) != NO_KIND:
+    if end - start > _LONGEST_NAME or leaning_of(scanner, start, end) >= CLAUSE_COMPLAINS:
         return start
+    for token in tokens[start:end]:
+        if token.role >= CLOSING_CUE and kind_of_clause(scanner, start, end) != NO_KIND:
+            return start
     is_own_line = tokens[start].gap & LINE
     if end == count and end - start <= 2 and is_own_line and not tokens[start].gap & PARAGRAPH:
         return end
@@ -167,7 +211,7 @@ def _end_of_name(scanner: Scanner, start: int, count: int) -> int:
         is_plain = is_small(data[token.start]) if is_own_line else shape_of(data, token) == OTHER
         if is_plain and not is_small_word:
             return start
-    return end if end - start <= _LONGEST_NAME else start
+    return end
 
 
 @inline
