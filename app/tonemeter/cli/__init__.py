@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 
 import typer
@@ -39,8 +40,9 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so drafts are removed
     try:
-        app()
+        app(windows_expand_args=False)  # else * and ~ in a text would be taken for files
     except TonemeterError as error:
         note(f"Error: {error}")
         sys.exit(1)

@@ -12,11 +12,13 @@ from tonemeter.errors import DataError
 from tonemeter.files.options import ReadOptions
 
 _DATA = "A labelled file, a folder, - for standard input, or nltk:NAME."
-_READING = {
-    "text_column": "The column of texts.",
-    "label_column": "The column of labels.",
-    "labels": "Such as 0=negative,1=neutral,2=positive.",
-    "encoding": "If not UTF-8, UTF-16 or Windows-1252.",
+_READING: dict[str, tuple[Any, str, str]] = {
+    "text_columns": (list[str], "--text-column", "The column of texts. Several are joined."),
+    "label_column": (str, "--label-column", "The column of labels."),
+    "labels": (str, "--labels", "Such as 0-6=negative,7-8=neutral,9-10=positive."),
+    "sheet": (str, "--sheet", "A workbook's sheet, or the path to the rows in JSON."),
+    "header_row": (int, "--header-row", "Its number, or 0 if there is no header."),
+    "encoding": (str, "--encoding", "If not UTF-8, UTF-16 or Windows-1252."),
 }
 
 Command = Callable[..., None]
@@ -50,19 +52,20 @@ def reads_files(labelled: bool) -> Callable[[Command], Command]:
         inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,
-            default=getattr(ReadOptions, name),
+            default=None,
             annotation=Annotated[
-                kind, Option(help=_READING[name], rich_help_panel="Reading files")
+                kind | None, Option(flag, help=text, rich_help_panel="Reading files")
             ],
         )
-        for name, kind in ReadOptions.__annotations__.items()
+        for name, (kind, flag, text) in _READING.items()
         if labelled or not name.startswith("label")
     ]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**given: Any) -> None:
-            reading = ReadOptions(**{option.name: given.pop(option.name) for option in added})
+            chosen = {option.name: given.pop(option.name) for option in added}
+            reading = ReadOptions(**{name: v for name, v in chosen.items() if v is not None})
             command(**given, reading=reading)
 
         *own, _ = inspect.signature(command).parameters.values()

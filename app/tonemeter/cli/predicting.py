@@ -114,7 +114,7 @@ def _score_files(
         rows = stack.enter_context(open_rows(sources, reading))
         written = score_rows(stack.enter_context(counting(rows)), output, scorer)
     total = written.sentiments.total()
-    note(f"Read {', '.join(rows.table.notes)}; the text is in {rows.text_column}.")
+    note(rows.account())
     print(harmless(f"Wrote {total:,} rows to {output}, adding {', '.join(written.added)}."))
     for sentiment, count in written.sentiments.most_common():
         print(f"  {sentiment:8} {count:12,} {count / total:7.1%}")

@@ -41,7 +41,7 @@ def summarize(
     loaded = tonemeter.load(model, threads=1)
     with open_rows(files, reading) as found, counting(found) as rows:
         summary = Summarizer(loaded, rows, by, options.listed(targets)).run(available_cores())
-    note(f"Read {', '.join(rows.table.notes)}; the text is in {rows.text_column}.")
+    note(rows.account())
     print_json(summary) if as_json else _show(summary)
     if not loaded.gives_aspects:
         note(f"{loaded.name} gives no aspects. For those, use general or precise.")

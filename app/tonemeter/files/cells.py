@@ -1,49 +1,52 @@
 """Columns made from Python values, and Python values from columns, with no value changed."""
 
 import json
+import math
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tonemeter.errors import DataError
 from tonemeter.files.table import Chunk, Table, batched, chunk_of
 
 # A column of mixed or nested values holds each as JSON text, so that none is changed.
 AS_JSON = {b"tonemeter": b"json"}
+EXACT_IN_FLOAT = 2**53
 
-_EXACT_IN_FLOAT = 2**53
 _TYPES = {
-    frozenset(kinds): arrow
-    for kinds, arrow in [
-        ((), pa.string()),
-        (("str",), pa.string()),
-        (("bool",), pa.bool_()),
-        (("int",), pa.int64()),
-        (("long",), pa.int64()),
-        (("int", "long"), pa.int64()),
-        (("float",), pa.float64()),
-        (("int", "float"), pa.float64()),
-        (("date",), pa.date32()),
-        (("datetime",), pa.timestamp("us")),
-    ]
+    frozenset(kinds.split()): arrow
+    for arrow, alternatives in {
+        pa.string(): ["", "str"],
+        pa.bool_(): ["bool"],
+        pa.int64(): ["int", "long", "int long"],
+        pa.float64(): ["float", "int float"],
+        pa.date32(): ["date"],
+        pa.timestamp("us"): ["datetime"],
+        pa.time64("us"): ["time"],
+        pa.duration("us"): ["timedelta"],
+    }.items()
+    for kinds in alternatives
 }
+_DECIMALS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 
 Numbered = tuple[int, dict[str, Any]]
 
 
 def _kind(value: Any) -> str:
-    if type(value) is int and abs(value) > _EXACT_IN_FLOAT:
+    if type(value) is int and abs(value) > EXACT_IN_FLOAT:
         return "long" if abs(value) < 2**63 else "huge"
     return type(value).__name__
 
 
-def typed_table(
-    records: Callable[[], Iterable[Numbered]], notes: list[str], has_header: bool = True
-) -> Table:
+def typed_table(records: Callable[[], Iterable[Numbered]], notes: list[str]) -> Table:
     """Read records once for their columns and types, so that every chunk has one schema."""
     kinds: defaultdict[str, set[str]] = defaultdict(set)
     size = 0
@@ -73,36 +76,89 @@ def typed_table(
                 half = ascii(error.object[error.start])
                 raise DataError(f"Line {line} holds half of a character, {half}.") from None
 
-    return Table(schema, chunks, notes, has_header, size)
+    return Table(schema, chunks, notes, size=size)
 
 
 def _is_unicode(record: dict[str, Any]) -> bool:
     return not re.search("[\ud800-\udfff]", to_json(record))
 
 
-def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+def as_text(value: Any) -> str:
+    """Bytes that are no text are in hexadecimal, and a duration is in seconds, as in ISO 8601."""
+    if isinstance(value, bytes):
+        with suppress(UnicodeDecodeError):
+            if "".join(value.decode().split()).isprintable():
+                return value.decode()
+        return f"0x{value.hex()}"
+    if isinstance(value, timedelta):
+        return _duration(value // timedelta.resolution, "us")
+    return to_json(value) if isinstance(value, list | dict | tuple | bool | float) else str(value)
+
+
+def _duration(count: int, unit: str) -> str:
+    return f"{'-' * (count < 0)}PT{Decimal(abs(count)).scaleb(-_DECIMALS[unit]).normalize():f}S"
+
+
+to_json = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
 
 
 def json_cells(values: list[Any]) -> list[str | None]:
     return [None if value is None else to_json(value) for value in values]
 
 
-def values_of(rows: pa.RecordBatch | pa.Table, name: str) -> list[Any]:
-    """A column as Python values."""
-    column = rows.column(name)
-    if getattr(column.type, "unit", None) == "ns":  # finer than Python's own times can hold
-        column = column.cast(pa.string())
-    values: list[Any] = column.to_pylist()
-    if rows.schema.field(name).metadata == AS_JSON:
-        return [value and json.loads(value) for value in values]
-    return values
+def is_nested(field: pa.Field) -> bool:
+    return field.metadata == AS_JSON or bool(pa.types.is_nested(field.type))
 
 
-def texts_of(rows: pa.RecordBatch | pa.Table, name: str) -> pa.Array | pa.ChunkedArray:
+def values_of(column: pa.Array, field: pa.Field) -> list[Any]:
+    """A column as Python values. Times that are too fine or too far for Python's are text."""
+    if pa.types.is_duration(field.type):
+        counts = column.cast(pa.int64()).to_pylist()
+        return [None if n is None else _duration(n, field.type.unit) for n in counts]
+    if field.metadata == AS_JSON:
+        return [cell and json.loads(cell) for cell in column.to_pylist()]
+    if "[ns" not in str(field.type):
+        with suppress(OverflowError, ValueError):
+            return list(column.to_pylist())
+    return list(column.cast(_with_times_as_text(field.type)).to_pylist())
+
+
+def _with_times_as_text(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct([part.with_type(_with_times_as_text(part.type)) for part in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(*map(_with_times_as_text, (kind.key_type, kind.item_type)))
+    if hasattr(kind, "value_type"):
+        values = _with_times_as_text(kind.value_type)
+        return values if pa.types.is_dictionary(kind) else pa.large_list(values)
+    return pa.string() if pa.types.is_temporal(kind) and not pa.types.is_duration(kind) else kind
+
+
+def _is_special(field: pa.Field) -> bool:
+    """Whether Arrow's text for its values is none, or says too little."""
+    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    is_opaque = isinstance(kind, pa.BaseExtensionType) or "binary" in str(kind)
+    return is_opaque or is_nested(field) or pa.types.is_duration(kind)
+
+
+def texts_of(column: pa.Array, field: pa.Field) -> pa.Array:
     """A column as strings, whatever it holds."""
-    field = rows.schema.field(name)
-    if field.metadata != AS_JSON and not pa.types.is_nested(field.type):
-        return rows.column(name).cast(pa.string())
-    values = values_of(rows, name)
-    return pa.array([v if isinstance(v, str | None) else to_json(v) for v in values], pa.string())
+    if not _is_special(field):
+        return column.cast(pa.string())
+    return pa.array([v if v is None else as_text(v) for v in values_of(column, field)], pa.string())
+
+
+def json_values_of(column: pa.Array, field: pa.Field) -> list[Any]:
+    """As `values_of`, with text for bytes and infinities, which JSON lacks."""
+    is_finite = not pa.types.is_floating(field.type) or not pc.is_inf(column).true_count
+    values = values_of(column, field)
+    return values if is_finite and not _is_special(field) else list(map(_for_json, values))
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _for_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_for_json, value))
+    is_lacking = isinstance(value, bytes) or (isinstance(value, float) and math.isinf(value))
+    return as_text(value) if is_lacking else value

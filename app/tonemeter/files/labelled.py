@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import pyarrow as pa
-
 from tonemeter.errors import DataError
-from tonemeter.files.cells import texts_of, values_of
-from tonemeter.files.detection import columns
-from tonemeter.files.detection.labels import meaning, normalise
+from tonemeter.files.detection import columns, labels
+from tonemeter.files.fields import field_values
 from tonemeter.files.options import ReadOptions
-from tonemeter.files.reader import naming, open_table
-from tonemeter.files.table import Chunk, Skip, Table
+from tonemeter.files.reader import naming
+from tonemeter.files.rows import Rows, open_rows
+from tonemeter.files.table import Chunk, Skip
 from tonemeter.prediction import Label
 
 _LINES_SHOWN = 10
@@ -28,7 +26,7 @@ class Labelled:
     labels: list[Label]
     notes: list[str]
     columns: list[str]
-    text_column: str
+    text_columns: list[str]
     label_column: str
     meaning: dict[str, Label]
     skipped: list[Skip]
@@ -46,7 +44,7 @@ class Labelled:
         lines = [
             f"{self.source}: {', '.join(self.notes)}",
             f"  columns  {', '.join(self.columns)}",
-            f"  text     {self.text_column}",
+            f"  text     {', '.join(self.text_columns)}",
             f"  label    {self.label_column}: {', '.join(map('='.join, self.meaning.items()))}",
             f"  rows     {len(self.texts):,}: {counts}",
         ]
@@ -57,35 +55,42 @@ class Labelled:
 
 
 def read_labelled(source: str, options: ReadOptions = _NO_OPTIONS) -> Labelled:
-    with open_table(source, options) as table:
-        chunks = list(table.chunks())
+    with open_rows([source], options) as rows:
+        chunks = list(rows.chunks)
     with naming(source):
-        return _label(source, table, chunks, options)
+        return _label(source, rows, chunks)
 
 
-def _label(source: str, table: Table, chunks: list[Chunk], options: ReadOptions) -> Labelled:
-    rows = pa.Table.from_batches([chunk.rows for chunk in chunks], table.schema)
-    if not len(rows):
+def _label(source: str, rows: Rows, chunks: list[Chunk]) -> Labelled:
+    table, options, normalise = rows.table, rows.options, cache(labels.normalise)
+    if not any(len(chunk.rows) for chunk in chunks):
         raise DataError("It has no rows.")
-    names, sample = table.schema.names, rows.slice(0, columns.SAMPLE_ROWS)
-    text_column = columns.text_column({n: values_of(sample, n) for n in names}, options.text_column)
-    texts, normalised = texts_of(rows, text_column).to_pylist(), cache(normalise)
+    texts = [text for chunk in chunks for text in rows.texts(chunk.rows).to_pylist()]
 
     def marks(name: str) -> list[str]:
-        """A column's values as labels, without those of a header that comes again."""
-        cells = zip(texts, values_of(rows, name), strict=True)
-        given = (value if (text, value) != (text_column, name) else None for text, value in cells)
-        return [normalised("" if value is None else str(value)) for value in given]
+        """A field's values as labels, without those of a header that comes again."""
+        cells = (cell for chunk in chunks for cell in field_values(chunk.rows, name))
+        found = [
+            normalise(str(cell[0]))
+            if len(cell) == 1
+            else labels.of_several(map(normalise, map(str, cell)))
+            for cell in cells
+        ]
+        header = "\n".join(rows.text_columns), normalise(name)
+        found = [
+            mark if (text, mark) != header else "" for text, mark in zip(texts, found, strict=True)
+        ]
+        return _named(found, table.class_names.get(name), options.labels)
 
     label_column = columns.label_column(
-        names, text_column, lambda n: set(marks(n)) - {""}, options, table.has_header
+        rows.sample, rows.text_columns, lambda n: set(marks(n)) - {""}, options, table.has_header
     )
     given = marks(label_column)
     if normalise(texts[-1]) in _TOTALS:
         given[-1] = ""  # a spreadsheet's sum of the labels is not a label
     if not any(given):
         raise DataError(f"The column {label_column} holds no labels.")
-    meanings = meaning(set(given) - {""}, label_column, options.labels)
+    meanings = labels.meaning(set(given) - {""}, label_column, options.labels)
 
     kept_texts, kept_labels = [], []
     skipped = [skip for chunk in chunks for skip in chunk.malformed]
@@ -94,11 +99,19 @@ def _label(source: str, table: Table, chunks: list[Chunk], options: ReadOptions)
         if not text or text.isspace():
             skipped.append(Skip(line, "no text"))
         elif mark not in meanings:
-            skipped.append(Skip(line, "a label that --labels leaves out" if mark else "no label"))
+            other = "a label that --labels leaves out" if options.labels else "labels that disagree"
+            skipped.append(Skip(line, other if mark else "no label"))
         else:
             kept_texts.append(text)
             kept_labels.append(meanings[mark])
     if not kept_texts:
         raise DataError(f"No row has both a text and one of the labels {', '.join(meanings)}.")
-    choice = text_column, label_column, meanings
-    return Labelled(source, kept_texts, kept_labels, table.notes, names, *choice, skipped)
+    choice = table.schema.names, rows.text_columns, label_column, meanings
+    return Labelled(source, kept_texts, kept_labels, table.notes, *choice, skipped)
+
+
+def _named(marks: list[str], class_names: list[str] | None, option: str | None) -> list[str]:
+    """By the names that the file gives its numbers, unless `--labels` speaks of the numbers."""
+    names = {str(number): labels.normalise(name) for number, name in enumerate(class_names or ())}
+    is_numbered = option and not set(labels.parse(option, names.values())) & set(names.values())
+    return [names.get(mark, "") for mark in marks] if names and not is_numbered else marks

@@ -1,5 +1,6 @@
 """The options for reading a file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -7,7 +8,9 @@ from dataclasses import dataclass
 class ReadOptions:
     """What the user said about how to read a file."""
 
-    text_column: str | None = None
+    text_columns: Sequence[str] = ()
     label_column: str | None = None
     labels: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
     encoding: str | None = None

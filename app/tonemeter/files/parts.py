@@ -38,6 +38,8 @@ def join(parts: dict[str, Table]) -> Table:
             raise DataError(
                 f"{name} and {first_name} have different columns. Give them one by one."
             )
+        if part.class_names != first.class_names:
+            raise DataError(f"{name} and {first_name} number their classes differently.")
     tables = parts.values()
     schema = pa.schema(
         _common([t.schema.field(name) for t in tables]) for name in first.schema.names
@@ -45,7 +47,7 @@ def join(parts: dict[str, Table]) -> Table:
 
     def column(rows: pa.RecordBatch, field: pa.Field) -> object:
         if field.metadata == AS_JSON:
-            return json_cells(values_of(rows, field.name))
+            return json_cells(values_of(rows[field.name], rows.field(field.name)))
         return rows[field.name].cast(field.type)
 
     def chunks() -> Iterator[Chunk]:
@@ -58,9 +60,8 @@ def join(parts: dict[str, Table]) -> Table:
         f"{len(parts)} files",
         *dict.fromkeys(note for table in tables for note in table.notes),
     ]
-    return Table(
-        schema, chunks, notes, first.has_header, sum(sizes) if len(sizes) == len(parts) else None
-    )
+    size = sum(sizes) if len(sizes) == len(parts) else None
+    return replace(first, schema=schema, chunks=chunks, notes=notes, size=size)
 
 
 def _common(fields: list[pa.Field]) -> pa.Field:

@@ -30,6 +30,11 @@ from tonemeter.files.table import Chunk, Table, labelled_table
 STANDARD_INPUT = "-"
 _JSON_START = re.compile(r'(\[\s*)?\{\s*"|\[\s*"')
 _TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
+# Hidden files, Excel's locks, and what Spark, macOS and Windows leave beside data.
+_NOT_DATA = re.compile(
+    r"(\.|~\$|_(SUCCESS|started_|committed_)).*|_(common_|spark_)?metadata|_temporary|_delta_log"
+    r"|__MACOSX|Thumbs\.db|desktop\.ini"
+)
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -56,9 +61,10 @@ def naming(source: str) -> Iterator[None]:
     """Put a source's name before any error in reading it."""
     try:
         yield
-    except (DataError, pa.ArrowException) as error:
+    except (DataError, pa.ArrowException, RecursionError) as error:
         name = "Standard input" if source == STANDARD_INPUT else source
-        raise DataError(f"{name}: {error}") from None
+        cause = "It is too deeply nested." if isinstance(error, RecursionError) else error
+        raise DataError(f"{name}: {cause}") from None
 
 
 def _named(source: str, read: Callable[[], Table]) -> Table:
@@ -93,12 +99,11 @@ def _read_text(file: TextFile, options: ReadOptions) -> Table:
     if "\0" in head[0][:2]:
         raise DataError(NOT_TEXT)
     start = "".join(head).lstrip()
-    if _is_object(head[0]) and len(head) > 1:
-        return read_json_lines(file)
-    if name.suffix in (".jsonl", ".ndjson") and not start.startswith("["):
-        return read_json_lines(file)
+    is_lines = name.suffix in (".jsonl", ".ndjson") and not start.startswith("[")
+    if is_lines or (_is_object(head[0]) and len(head) > 1):
+        return read_json_lines(file, options)
     if name.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
-        return read_json(file)
+        return read_json(file, options)
     if all(map(FASTTEXT_LABEL.search, head)) and name.suffix != ".csv":
         return read_fasttext(file)
     is_declared, label = name.suffix in (".csv", ".tsv", ".tab"), _class_of(name)
@@ -119,9 +124,8 @@ def _class_of(name: Path) -> str | None:
 
 
 def _files(folder: Path) -> list[Path]:
-    """A folder's files, without hidden ones and markers such as `_SUCCESS`."""
     found = sorted(path for path in folder.rglob("*") if path.is_file())
-    return [p for p in found if not any(part[0] in "._" for part in p.relative_to(folder).parts)]
+    return [p for p in found if not any(map(_NOT_DATA.fullmatch, p.relative_to(folder).parts))]
 
 
 def _read_folder(folder: Path, options: ReadOptions) -> Table:

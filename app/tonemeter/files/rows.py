@@ -5,13 +5,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pyarrow as pa
 
-from tonemeter.files.cells import values_of
-from tonemeter.files.detection.columns import SAMPLE_ROWS, text_column
+from tonemeter.files.detection.columns import text_columns
+from tonemeter.files.fields import Sample, joined_texts
 from tonemeter.files.options import ReadOptions
 from tonemeter.files.parts import join
 from tonemeter.files.reader import open_table
@@ -25,16 +26,22 @@ _AHEAD = 4  # batches that wait for a thread
 
 @dataclass(frozen=True)
 class Rows:
-    """`chunks` can be read once. `sample` has the first values of each column."""
+    """`chunks` can be read once."""
 
     table: Table
-    sample: dict[str, list[Any]]
+    sample: Sample
     chunks: Iterator[Chunk]
     options: ReadOptions
 
-    @property
-    def text_column(self) -> str:
-        return text_column(self.sample, self.options.text_column)
+    @cached_property
+    def text_columns(self) -> list[str]:
+        return text_columns(self.sample, self.options.text_columns)
+
+    def texts(self, batch: pa.RecordBatch) -> pa.Array:
+        return joined_texts(batch, self.text_columns)
+
+    def account(self) -> str:
+        return f"Read {', '.join(self.table.notes)}; the text is in {', '.join(self.text_columns)}."
 
     def in_batches(self, size: int) -> "Rows":
         """The same rows in smaller chunks, for a model that is slow."""
@@ -66,7 +73,7 @@ def open_rows(sources: Sequence[str], options: ReadOptions) -> Iterator[Rows]:
         table = join(tables)
         chunks = table.chunks()
         first = next(chunks, Chunk(pa.RecordBatch.from_pylist([], table.schema), ()))
-        sample = {name: values_of(first.rows[:SAMPLE_ROWS], name) for name in table.schema.names}
+        sample = Sample.of_rows(first.rows, table.sheet)
         yield Rows(table, sample, chain([first], chunks), options)
 
 

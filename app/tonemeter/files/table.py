@@ -1,6 +1,6 @@
 """What every file is read as: Arrow batches with their line numbers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -28,13 +28,29 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """`chunks` reads the rows afresh at each call. `notes` say what was chosen in reading them."""
+    """`chunks` reads the rows afresh at each call. `notes` say what was chosen in reading them.
+
+    `sheet` is where in its file the table is, and `sheets` where there are any.
+    """
 
     schema: pa.Schema
     chunks: Callable[[], Iterator[Chunk]]
     notes: list[str] = field(default_factory=list)
     has_header: bool = True
     size: int | None = None
+    sheet: str = ""
+    sheets: Sequence[str] = ()
+    class_names: Mapping[str, list[str]] = field(default_factory=dict)  # by column
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A name that comes again gains its column's number."""
+    found: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in found:
+            name = f"{name}_{number}"
+        found[name] = None
+    return list(found)
 
 
 def text_schema(names: Iterable[str]) -> pa.Schema:

@@ -13,8 +13,7 @@ from msgspec.structs import replace
 from tonemeter.arrays import Array
 from tonemeter.engine import ABSTAINED, ASPECT, Results
 from tonemeter.errors import DataError
-from tonemeter.files.cells import texts_of
-from tonemeter.files.detection.columns import find_column, simplified
+from tonemeter.files.detection.columns import find_column, listed, match_column, simplified
 from tonemeter.files.rows import Rows, in_order
 from tonemeter.files.table import Chunk
 from tonemeter.model import Model
@@ -45,21 +44,16 @@ class Summarizer:
         kept: int = 0,
     ) -> None:
         self._model, self._rows, self._targets, self._kept = model, rows, targets, kept
-        self._text, self._aspects = rows.text_column, Aspects(keeps_empty=bool(targets))
-        dated = [
-            name
-            for name in rows.sample
-            if name != self._text and dates.holds_dates(rows.sample[name])
+        self._aspects, fields = Aspects(keeps_empty=bool(targets)), rows.sample.values
+        others = [
+            name for name in fields if name not in {*rows.text_columns, *rows.sample.repeated}
         ]
-        is_period = simplified(by) in dates.PERIODS and simplified(by) not in map(
-            simplified, rows.sample
-        )
+        dated = [name for name in others if dates.holds_dates(fields[name])]
+        is_period = simplified(by) in dates.PERIODS and not match_column(rows.sample, by or "")
         if is_period and not dated:
-            raise DataError(
-                f"--by {by}: no column holds dates. The columns are {', '.join(rows.sample)}."
-            )
+            raise DataError(f"--by {by}: no column holds dates. The others are {listed(others)}.")
         self._period = simplified(by) if is_period else None
-        column = dated[0] if is_period else by and find_column(list(rows.sample), by, "--by")
+        column = dated[0] if is_period else by and find_column(rows.sample, by, "--by")
         self._whole, self._by = Tally(), Tally(column, column in dated) if column else None
         self._trend = self._by if column in dated else Tally(dated[0], True) if dated else None
         self._tallies = [
@@ -86,10 +80,7 @@ class Summarizer:
         }
 
     def _score(self, chunk: Chunk) -> _Scored:
-        texts, finds = (
-            texts_of(chunk.rows, self._text),
-            self._model.gives_aspects and not self._targets,
-        )
+        texts, finds = self._rows.texts(chunk.rows), self._model.gives_aspects and not self._targets
         results = self._model.predict_columns(texts, aspects=finds, targets=self._targets)
         return chunk, texts, results, [tally.cells_of(chunk.rows) for tally in self._tallies]
 

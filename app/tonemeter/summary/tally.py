@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from tonemeter.arrays import Array
 from tonemeter.errors import DataError
-from tonemeter.files.cells import texts_of
+from tonemeter.files.fields import field_texts
 from tonemeter.prediction import LABELS, UNKNOWN
 from tonemeter.summary import dates
 from tonemeter.summary.aspects import Mentions
@@ -32,7 +32,9 @@ class Tally:
     def cells_of(self, rows: pa.RecordBatch) -> pa.DictionaryArray:
         """It may run on any thread."""
         cells = (
-            texts_of(rows, self.column).fill_null("") if self.column else pa.repeat("", len(rows))
+            field_texts(rows, self.column).fill_null("")
+            if self.column
+            else pa.repeat("", len(rows))
         )
         return (dates.without_times if self.is_dates else pc.utf8_trim_whitespace)(
             cells

@@ -1,12 +1,13 @@
-"""Which columns hold the text and the label."""
+"""Which fields hold the text and the label."""
 
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from tonemeter.errors import DataError
 from tonemeter.files.detection import labels
+from tonemeter.files.fields import Sample
 from tonemeter.files.options import ReadOptions
 
 _SUBJECTS = "review tweet comment message sentence feedback post ticket"
@@ -14,11 +15,14 @@ TEXT_NAMES = {
     *"text texts body content description verbatim utterance phrase fulltext sentimenttext".split(),
     *(name + end for name in _SUBJECTS.split() for end in ("", "s", "text", "body", "content")),
 }
-LABEL_NAMES = re.compile(r".*(sentiment|label|polarity)s?|class|target|(is)?(positive|negative)")
+LABEL_NAMES = re.compile(
+    r".*(sentiment|label|polarity)s?(choices)?|class|target|(is)?(positive|negative)"
+    r"|annotationsresultvaluechoices"  # Label Studio's
+)
 RATING_NAMES = re.compile(r".*(rating|stars?)|(review)?score|overall|liked|recommended")
 
-SAMPLE_ROWS = 200
 WORD = re.compile(r"[^\W\d_]{2,}")
+_PROSE = 8  # different words
 
 Row = Sequence[Any]
 
@@ -27,39 +31,79 @@ def simplified(name: Any) -> str:
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
-def text_column(sample: Mapping[str, Row], chosen: str | None) -> str:
-    """The column of texts: the one chosen, else by its name, else the one richest in words."""
-    if chosen:
-        return find_column(list(sample), chosen, "--text-column")
-    likely = [name for name in sample if simplified(name) in TEXT_NAMES]
-    if len(likely) != 1 and len(sample) > 1:
-        richness = {name: _richness(sample[name]) for name in likely or sample}
-        least = 1 if likely else max(1, max(richness.values()) / 2)
-        likely = [name for name, words in richness.items() if words >= least]
-    return _only(likely if len(sample) > 1 else list(sample), list(sample), "text", "--text-column")
+def is_text_name(name: Any) -> bool:
+    return not TEXT_NAMES.isdisjoint(map(simplified, (name, str(name).rpartition(".")[2])))
 
 
-def _richness(column: Row) -> int:
+def text_columns(sample: Sample, chosen: Sequence[str]) -> list[str]:
+    """The fields that were chosen; else the one with a text's name, or the richest in words."""
+    if not chosen:
+        names = [name for name in sample.values if name not in sample.repeated]
+        likely = _likely_texts({name: sample.values[name] for name in names})
+        return [_only(likely, names, "text", "--text-column")]
+    names = [find_column(sample, name, "--text-column") for name in chosen]
+    for name in sample.repeated.intersection(names):
+        raise DataError(
+            f"--text-column: {name} is in a list within each row. "
+            f"To read that list's items as the rows, give --sheet {name.rpartition('.')[0]}."
+        )
+    return names
+
+
+def _likely_texts(columns: dict[str, list[Any]]) -> list[str]:
+    if len(columns) == 1:
+        return list(columns)
+    words = {name: richness(cells) for name, cells in columns.items()}
+    richest = [name for name in words if words[name] >= max(1, max(words.values()) / 2)]
+    named = list(filter(is_text_name, columns))
+    if worded := [name for name in named if words[name]]:
+        depth = min(name.count(".") for name in worded)
+        likely = [name for name in worded if name.count(".") == depth]
+        if all(_is_category(columns[name]) for name in likely):
+            likely += [name for name in richest if words[name] > _PROSE and name not in likely]
+        return likely
+    # A name alone is believed if nothing speaks against it: the sample has no value, or no prose.
+    is_plain = max(words.values(), default=0) <= _PROSE
+    blank = [name for name in named if not filled(columns[name])]
+    return [n for n in named if simplified(n) == "text" and is_plain] or blank or richest
+
+
+def filled(row: Row) -> list[Any]:
+    return [cell for cell in row if cell is not None and str(cell).strip()]
+
+
+def richness(column: Row) -> int:
     """How many different words a column's cells hold; names and ids, of one word, count little."""
     cells = [cell for cell in column if isinstance(cell, str) and not labels.is_label_like(cell)]
-    has_words = any(map(str.isalpha, "".join(cells)))
+    cells = [cell[:1000] for cell in cells if not cell.startswith(('{"', '[{"'))]
+    has_words = any(c.isalpha() or not c.isascii() for cell in cells for c in cell)
     phrases = [cell for cell in cells if " " in cell.strip() or not cell.isascii()]
     return len({word for cell in phrases for word in WORD.findall(cell)}) + has_words
 
 
+def _is_category(column: Row) -> bool:
+    """Whether it holds a few single words over and over, such as yes and no."""
+    cells = filled(column)
+    return richness(cells) == 1 and 3 * len(set(cells)) <= len(cells)
+
+
 def label_column(
-    names: Sequence[str],
-    text: str,
+    sample: Sample,
+    texts: Collection[str],
     values: Callable[[str], set[str]],
     options: ReadOptions,
     has_header: bool,
 ) -> str:
-    """The column of labels: the one chosen, else by its name, else by its distinct values."""
+    """The field of labels: the one chosen, else by its name, else by its distinct values."""
     if options.label_column:
-        return find_column(names, options.label_column, "--label-column")
-    names = [name for name in names if name != text]
+        return find_column(sample, options.label_column, "--label-column")
+    names = [name for name in sample.values if name not in texts]
     for pattern in (LABEL_NAMES, RATING_NAMES):
-        if likely := [name for name in names if pattern.fullmatch(simplified(name))]:
+        named = [name for name in names if pattern.fullmatch(simplified(name))]
+        # Deep in an object such a name is common, so there its values must bear it out.
+        deep = [name for name in named if "." in name and values(name)]
+        borne_out = [name for name in deep if options.labels or labels.known_meaning(values(name))]
+        if likely := [name for name in named if "." not in name] + borne_out:
             return _only(likely, names, "label", "--label-column")
 
     def is_understood(name: str) -> bool:
@@ -67,23 +111,32 @@ def label_column(
         found = values(name)
         return bool(labels.known_meaning(found)) and (not has_header or found <= set(labels.WORDS))
 
-    likely = list(filter(is_understood, names))
+    others = [name for name in names if name not in sample.repeated]  # such as a model's guesses
+    likely = list(filter(is_understood, others))
     if not likely and (options.labels or not has_header):
-        likely = [name for name in names if 1 < len(values(name)) <= 10]
+        likely = [name for name in others if 1 < len(values(name)) <= 10]
     return _only(likely, names, "label", "--label-column")
 
 
-def find_column(names: Sequence[str], chosen: str, option: str) -> str:
-    """A column by its name, in any case, or by its number from 1."""
-    numbered = {str(number): name for number, name in enumerate(names, 1)}
-    for name in (
-        chosen,
-        *(n for n in names if simplified(n) == simplified(chosen)),
-        numbered.get(chosen),
-    ):
-        if name in names:
-            return str(name)
-    raise DataError(f"{option}: there is no column {chosen}. The columns are {_listed(names)}.")
+def match_column(sample: Sample, chosen: str) -> str | None:
+    """A field by its name, in any case, or by its number from 1."""
+    names = list(sample.values)
+    for name in (chosen, chosen.removeprefix(f"{sample.root}.")):
+        alike = [n for n in names if n == name] or [
+            n for n in names if simplified(n) == simplified(name)
+        ]
+        if alike:
+            return alike[0]
+    return {str(number): name for number, name in enumerate(names, 1)}.get(chosen)
+
+
+def find_column(sample: Sample, chosen: str, option: str) -> str:
+    if (name := match_column(sample, chosen)) is not None:
+        return name
+    if parts := [name for name in sample.values if name.startswith(f"{chosen}.")]:
+        raise DataError(f"{option}: {chosen} holds objects. Choose from {listed(parts)}.")
+    names = listed(list(sample.values))
+    raise DataError(f"{option}: there is no column {chosen}. The columns are {names}.")
 
 
 def _only(likely: Sequence[str], names: Sequence[str], role: str, option: str) -> str:
@@ -91,12 +144,12 @@ def _only(likely: Sequence[str], names: Sequence[str], role: str, option: str) -
         return likely[0]
     if likely:
         raise DataError(
-            f"The {role} could be in {_listed(likely)}. "
+            f"The {role} could be in {listed(likely)}. "
             f"Choose one, as in {option} {shlex.quote(likely[0])}."
         )
-    others = f"Name it with {option}: the choices are {_listed(names)}." if names else ""
+    others = f"Name it with {option}: the choices are {listed(names)}." if names else ""
     raise DataError(f"No {role} column was found. {others}".strip())
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(name[:40] for name in names[:30])
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(name[:60] for name in names[:30])

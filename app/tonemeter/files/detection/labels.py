@@ -3,7 +3,7 @@
 import re
 import shlex
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from tonemeter.errors import DataError
@@ -25,12 +25,13 @@ _INVERTING = re.compile(
     r"neg|bad|complain|angry|anger|hate|toxic|sad|churn|spam|detract|escalat|dis(sat|lik)|un(hap|sat)"
     r"|(?<![a-z])not?(?![a-z])"
 )
+_RANGE = re.compile(r"([+-]?[\d.]+) *(?:-|–|to) *([+-]?[\d.]+)")
 _SHOWN = 8
 
 
 def normalise(value: Any) -> str:
     """A label as it is compared: `" POS."` is `pos`, `1.0` is `1`, and a missing one is empty."""
-    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
+    text = unicodedata.normalize("NFKC", "" if value is None else str(value)[:200])
     text = text.strip().lower().replace("−", "-")
     text = text.removeprefix("__label__").removesuffix(".")
     if number := _NUMBER.fullmatch(text):
@@ -57,28 +58,50 @@ def is_yes_or_no(values: Collection[str]) -> bool:
     return set(values) in ({"0", "1"}, {"false", "true"})
 
 
+def of_several(values: Iterable[str]) -> str:
+    """One row's label, where a labelling tool gives a list that may hold topics too."""
+    found = set(values) - {""}
+    return " + ".join(sorted(found & set(WORDS) or found))
+
+
 def meaning(values: Collection[str], column: str, option: str | None) -> dict[str, Label]:
     """The meaning of a column's distinct values, from `--labels` or else from the values."""
     if option:
-        return _parse(option)
-    known = known_meaning(values)
-    if known and not (is_yes_or_no(values) and _INVERTING.search(column.lower())):
+        return parse(option, values)
+    known = known_meaning([value for value in values if " + " not in value])
+    is_inverted = is_yes_or_no(values) and _INVERTING.search(column.lower())
+    if known and not is_inverted:
         return known
-    shown = [value[:20] for value in sorted(values)[:_SHOWN]]
-    guesses = LABELS if len(shown) == 3 else TWO_LABELS if len(shown) == 2 else ["…"] * len(shown)
-    guesses = guesses[::-1] if known else guesses
-    example = ",".join(
-        f"{v}={WORDS.get(v, guess)}" for v, guess in zip(shown, guesses, strict=True)
-    )
+    numbers = all(map(_NUMBER.fullmatch, values))
+    shown = [value[:20] for value in sorted(values, key=float if numbers else str)[:_SHOWN]]
+    pairs = ",".join(f"{value}={WORDS.get(value, '?')}" for value in shown)
+    advice = f"--labels {shlex.quote(pairs)}, with negative, neutral or positive for each ?"
+    if numbers and len(shown) > 3:
+        advice = "--labels LOW-HIGH=negative,LOW-HIGH=neutral,LOW-HIGH=positive"
     raise DataError(
         f"The labels in the column {column} ({', '.join(shown)}{', …' * (len(values) > _SHOWN)}) "
-        f"could mean more than one thing. Say which, as in --labels {shlex.quote(example)}. "
+        f"could mean more than one thing. Say which with {advice}. "
         "Rows whose label you leave out are skipped."
     )
 
 
-def _parse(option: str) -> dict[str, Label]:
-    pairs = [pair.rpartition("=") for pair in option.split(",")]
-    if not all(normalise(value) and normalise(label) in WORDS for value, _, label in pairs):
-        raise DataError("--labels takes pairs such as 0=negative,1=neutral,2=positive.")
-    return {normalise(value): WORDS[normalise(label)] for value, _, label in pairs}
+def parse(option: str, values: Collection[str]) -> dict[str, Label]:
+    """What `--labels` makes of some values. A range holds both its ends."""
+    meanings: dict[str, Label] = {}
+    for given, _, word in (pair.rpartition("=") for pair in option.split(",")):
+        if not (given := normalise(given)) or not (label := WORDS.get(normalise(word))):
+            raise DataError("--labels takes pairs such as 0-6=negative,7-8=neutral,9=positive.")
+        for value in [given] if given in values else _within(given, values):
+            if meanings.setdefault(value, label) != label:
+                raise DataError(f"--labels makes {value} both {meanings[value]} and {label}.")
+    return meanings
+
+
+def _within(given: str, values: Collection[str]) -> list[str]:
+    ends = _RANGE.fullmatch(given)
+    if not ends or not all(map(_NUMBER.fullmatch, ends.groups())):
+        return [given]
+    low, high = sorted(map(float, ends.groups()))
+    return sorted(
+        (v for v in values if _NUMBER.fullmatch(v) and low <= float(v) <= high), key=float
+    )

@@ -2,89 +2,111 @@
 
 import csv
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any
 
-from tonemeter.files.detection.columns import SAMPLE_ROWS
-from tonemeter.files.detection.header import TITLE_ROWS, filled, find_layout, is_known_header
-from tonemeter.files.detection.labels import WORDS, is_label_like, normalise
+from tonemeter.errors import DataError
+from tonemeter.files.detection.columns import filled
+from tonemeter.files.detection.header import TITLE_ROWS, find_layout, is_known_header
+from tonemeter.files.detection.labels import is_label_like
+from tonemeter.files.fields import SAMPLE_ROWS
 from tonemeter.files.formats.text import TextFile
 from tonemeter.files.options import ReadOptions
 from tonemeter.files.table import Chunk, Skip, Table, batched, chunk_of, text_schema
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
+LONGEST_CELL = 16_000_000
+
 _NO_SEPARATOR = "\x1f"
-_LONGEST_CELL = 16_000_000
+_UNCLOSED = ["a quote that does not close"]  # stands for the cells of such a line
 
 Record = tuple[int, list[str]]  # a row's first line, and its cells
 
 
 def read_delimited(file: TextFile, options: ReadOptions, is_declared: bool) -> Table | None:
     """Read a table. Unless the file's name declares it one, give up if it may be plain lines."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    with file.open() as text:
-        head = list(islice(text, 5 * SAMPLE_ROWS))
-    samples = {s: [row for _, row in islice(_records(head, s), SAMPLE_ROWS)] for s in SEPARATORS}
-    merits = {s: _merit(rows, s, options, is_declared) for s, rows in samples.items()}
+    csv.field_size_limit(LONGEST_CELL)
+    samples = {separator: _sample(file, separator) for separator in SEPARATORS}
+    merits = {s: _merit([row for _, row in samples[s]], s, options, is_declared) for s in samples}
     separator = max(merits, key=merits.__getitem__)
     if not merits[separator]:
-        if not is_declared:
+        if not is_declared and not options.header_row:
             return None
         separator = _NO_SEPARATOR
-    sample = list(islice(_records(head, separator), SAMPLE_ROWS))
+    sample = samples.get(separator) or _sample(file, separator)
     layout = find_layout([row for _, row in sample], options)
-    schema, width = text_schema(layout.names), len(layout.names)
-    above = sample[layout.start][0] - 1 if layout.start < len(sample) else len(head)
-
-    top = sample[layout.start - layout.has_header][1]
+    schema, width, top = text_schema(layout.names), len(layout.names), sample[layout.titles][1]
     is_spaced = len(top) > 1 and all(cell.startswith(" ") for cell in top[1:])  # as in `a, b`
+    dialect = {"delimiter": separator, "skipinitialspace": is_spaced and layout.headers > 0}
+    is_valid = cache(partial(_is_valid, file, dialect))
 
     def chunks() -> Iterator[Chunk]:
         with file.open() as text:
-            records = _records(islice(text, above, None), separator, width, above + 1, is_spaced)
+            records = islice(_records(text, dialect, width, is_valid), layout.start, None)
             for batch in batched(records, lambda record: sum(map(len, record[1]))):
                 yield _chunk(batch, schema)
 
     described = f"separated by {SEPARATORS[separator]}" if separator in SEPARATORS else "one column"
-    return Table(schema, chunks, [described, *layout.notes], layout.has_header)
+    return Table(schema, chunks, [described, *layout.notes], layout.headers > 0)
+
+
+def _sample(file: TextFile, separator: str) -> list[Record]:
+    sample: list[Record] = []
+    with file.open() as text, suppress(_CellTooLongError):  # the separator may be wrong
+        sample += islice(_records(text, {"delimiter": separator}, 0, lambda: True), SAMPLE_ROWS)
+    return sample
 
 
 def _merit(rows: list[list[str]], separator: str, options: ReadOptions, is_declared: bool) -> float:
     """How well a separator explains some rows; zero if it does not."""
     rows = [row for row in rows if filled(row)]
-    if not rows or (
-        len(rows[0]) == 1 and is_known_header(rows[0], options) and not _has_header(rows, options)
-    ):
+    if not rows:
         return 0
     width, count = Counter(map(len, rows)).most_common(1)[0]
     if _has_header(rows, options) and (is_declared or width > 1):
         return 2 + count / len(rows)
+    if len(rows[0]) == 1 and is_known_header(rows[0], options) and not options.header_row:
+        return 0
     regular = [row for row in rows if len(row) == width]
     has_codes = any(all(map(is_label_like, column[1:])) for column in zip(*regular, strict=True))
     is_prose = all(cell[:1] == " " for row in rows for cell in row[1:])  # "Good, but slow"
     is_table = (is_declared and not is_prose) or separator == "\t" or (has_codes and count > 1)
-    if width == 1 or not is_table or count < 0.7 * len(rows):
+    if width == 1 or not is_table or count < 0.7 * len(rows[options.header_row or 0 :]):
         return 0
     return count / len(rows) + has_codes / 2
 
 
 def _has_header(rows: list[list[str]], options: ReadOptions) -> bool:
     """Whether an early row names columns, and is as wide as most rows after it."""
+    is_one_column = len(rows[0]) == 1 and is_known_header(rows[0], options)
     return any(
         len(row) > 1
         and is_known_header(row, options)
         and 2 * sum(len(later) >= len(filled(row)) for later in rows[at:]) > len(rows[at:])
+        and (not is_one_column or at + 1 < len(rows))
         for at, row in enumerate(rows[:TITLE_ROWS])
     )
 
 
+class _CellTooLongError(DataError):
+    pass
+
+
+def _is_valid(file: TextFile, dialect: dict[str, Any]) -> bool:
+    with file.open() as text, suppress(csv.Error):
+        return not deque(csv.reader(text, strict=True, **dialect), 0)
+    return False
+
+
 def _records(
-    lines: Iterable[str], separator: str, width: int = 0, number: int = 1, is_spaced: bool = False
+    lines: Iterable[str], dialect: dict[str, Any], width: int, is_valid: Callable[[], bool]
 ) -> Iterator[Record]:
     """Parse lines. Where quoting goes wrong, read one line as it stands and go on from the next."""
     source, again, taken = iter(lines), deque[str](), list[str]()
+    separator, number = dialect["delimiter"], 1
 
     def feed() -> Iterator[str]:
         while line := (again.popleft() if again else next(source, "")):
@@ -92,17 +114,21 @@ def _records(
             yield line
 
     while True:
-        with suppress(csv.Error):
-            for row in csv.reader(
-                feed(), delimiter=separator, strict=True, skipinitialspace=is_spaced
-            ):
-                if len(taken) > 1 and _are_rows(taken, separator, width or len(row)):
+        try:
+            for row in csv.reader(feed(), strict=True, **dialect):
+                if len(taken) > 1 and _are_rows(taken, separator, width) and not is_valid():
                     break
-                if width and len(row) > width and filled(row[width:]):
+                if len(taken) == 1 and len(row) > width > 0 and filled(row[width:]):
                     break
                 yield number, row
                 number += len(taken)
                 taken.clear()
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise _CellTooLongError(
+                    f"Line {number} starts a cell of over {LONGEST_CELL:,} characters, "
+                    "or a quote that does not close."
+                ) from None
         if not taken:
             return
         yield number, _one_line(taken[0], separator, width)
@@ -112,16 +138,12 @@ def _records(
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether the lines of one quoted cell are really rows, between two stray quotes."""
-    rows = [line.rstrip("\r\n").split(separator) for line in lines]
-    if width < 2 or len(rows[0]) < width or len(rows[-1]) < width:
+    """Whether the lines of one quoted cell could be rows, between two stray quotes."""
+    rows = [line.rstrip("\r\n").split(separator) for line in lines if line.strip()]
+    if any(len(row) != width for row in rows):
         return False
-    rows = [row for row in rows if len(row) >= width]
-    # A number is weak evidence: an id in the first line may meet "1,200 dollars" in the next.
-    marks = {*WORDS, *"-1 0 1 2 3 4 5".split()}
-    columns = [-1, *(range(width) if len(rows) > 2 else [])]
-    is_named = any(all(normalise(row[at]) in WORDS for row in rows) for at in range(-width, width))
-    return is_named or any(all(row[at] in marks for row in rows) for at in columns)
+    has_codes = any(all(map(is_label_like, column)) for column in zip(*rows, strict=True))
+    return has_codes or separator in ("\t", _NO_SEPARATOR)
 
 
 def _one_line(line: str, separator: str, width: int) -> list[str]:
@@ -133,7 +155,8 @@ def _one_line(line: str, separator: str, width: int) -> list[str]:
             cells = next(csv.reader([line], delimiter=separator, strict=True, **way))
             if len(cells) == width:
                 return cells
-    return line.split(separator)
+    cells = line.split(separator)
+    return _UNCLOSED if len(cells) < width and line.count('"') % 2 else cells
 
 
 def _chunk(batch: list[Record], schema: Any) -> Chunk:
@@ -141,8 +164,9 @@ def _chunk(batch: list[Record], schema: Any) -> Chunk:
     for line, row in batch:
         if len(row) == width:
             rows.append(row)
-        elif filled(row[width:]):
-            malformed.append(Skip(line, f"more cells than the table's {width} columns"))
+        elif row is _UNCLOSED or filled(row[width:]):
+            fault = row[0] if row is _UNCLOSED else f"more cells than the table's {width} columns"
+            malformed.append(Skip(line, fault))
             continue
         elif filled(row) or width == 1:
             rows.append([*islice(chain(row, [""] * width), width)])

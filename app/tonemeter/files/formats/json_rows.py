@@ -1,14 +1,19 @@
 """JSON and JSON Lines."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from tonemeter.errors import DataError
 from tonemeter.files.cells import Numbered, typed_table
-from tonemeter.files.detection.columns import TEXT_NAMES, simplified
+from tonemeter.files.detection.columns import is_text_name
+from tonemeter.files.detection.nesting import as_row, find_rows, rows_at
+from tonemeter.files.fields import SAMPLE_ROWS
 from tonemeter.files.formats.text import TextFile
-from tonemeter.files.table import Table
+from tonemeter.files.options import ReadOptions
+from tonemeter.files.table import Table, distinct
 
 # Python writes NaN for a missing value.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
@@ -24,48 +29,68 @@ def _parse(text: str, line: int) -> Any:
         raise DataError(f"A value from line {line} on is too deeply nested or too long.") from None
 
 
-def _record(value: Any, line: int) -> Numbered:
-    if isinstance(value, str):
-        return line, {"text": value}
-    if not isinstance(value, dict):
-        raise DataError(f'Row {line} is not an object such as {{"text": "…"}}.')
-    return line, value
+def _table(
+    values: Callable[[], Iterable[tuple[int, Any]]], options: ReadOptions, note: str
+) -> Table:
+    """From the values at the top of a file, each with its line."""
+    first = [value for _, value in islice(values(), SAMPLE_ROWS)]
+    path = find_rows(first, options)
 
-
-def read_json_lines(file: TextFile) -> Table:
     def records() -> Iterator[Numbered]:
+        rows: Iterable[tuple[int, Any]] = values()
+        if path and len(first) == 1:
+            rows = enumerate(rows_at(first[0], path, False), 1)
+        elif path:
+            rows = ((line, row) for line, value in rows for row in rows_at(value, path, True))
+        for line, row in rows:
+            if not isinstance(row, dict | str | None):
+                raise DataError(f'Row {line} is not an object such as {{"text": "…"}}.')
+            yield line, as_row(row)
+
+    notes = [note, f"the rows at {path}"] if path else [note]
+    return replace(typed_table(records, notes), sheet=path)
+
+
+def read_json_lines(file: TextFile, options: ReadOptions) -> Table:
+    def values() -> Iterator[tuple[int, Any]]:
         with file.open(newline=None) as text:
             for number, line in enumerate(text, 1):
                 if not line.isspace():
-                    yield _record(_parse(line.rstrip(), number), number)
+                    yield number, _parse(line.rstrip(), number)
 
-    return typed_table(records, ["JSON Lines"])
+    return _table(values, options, "JSON Lines")
 
 
-def read_json(file: TextFile) -> Table:
-    """A list of objects, an object that holds one such list, or an object of columns."""
+def read_json(file: TextFile, options: ReadOptions) -> Table:
+    """A list of objects, at any depth; or a table in one of pandas' other forms."""
     with file.open() as text:
         document = _parse(text.read(), 1)
     if isinstance(document, dict):
-        document = _rows_within(document)
+        document = (not options.sheet and _from_pandas(document)) or [document]
     if not isinstance(document, list):
         raise DataError("It holds no list of rows.")
-    records = [_record(value, number) for number, value in enumerate(document, 1)]
-    return typed_table(lambda: records, ["JSON"])
+    return _table(lambda: enumerate(document, 1), options, "JSON")
 
 
-def _rows_within(document: dict[str, Any]) -> list[Any]:
-    if any(simplified(key) in TEXT_NAMES and isinstance(v, str) for key, v in document.items()):
-        return [document]
-    if set(document) - {"index"} == {"columns", "data"}:  # pandas' "split"
-        return [
-            dict(zip(map(str, document["columns"]), row, strict=False)) for row in document["data"]
-        ]
-    lists = [v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    if len(lists) > 1:
-        raise DataError(f"It holds several lists of rows, among {', '.join(document)}. Keep one.")
-    if lists or not all(isinstance(value, list | dict) for value in document.values()):
-        return lists[0] if lists else [document]
-    columns = {n: v if isinstance(v, dict) else dict(enumerate(v)) for n, v in document.items()}
-    keys = dict.fromkeys(key for column in columns.values() for key in column)
-    return [{name: column.get(key) for name, column in columns.items()} for key in keys]
+def _from_pandas(document: dict[str, Any]) -> list[Any] | None:
+    """Its forms `split`, `index` and `columns`, and an object of lists."""
+    values = document.values()
+    if set(document) - {"index"} == {"columns", "data"} and all(type(v) is list for v in values):
+        names, rows = distinct(map(str, document["columns"])), document["data"]
+        if all(isinstance(row, list) and len(row) == len(names) for row in rows):
+            return [dict(zip(names, row, strict=True)) for row in rows]
+    if not all(isinstance(value, list | dict) for value in values):
+        return None
+    parts = {name: v if isinstance(v, dict) else dict(enumerate(v)) for name, v in document.items()}
+    keys = dict.fromkeys(key for part in parts.values() for key in part)
+    is_keyed = all(map(str.isdecimal, parts)) or sum(
+        any(is_text_name(key) and isinstance(v, str) for key, v in part.items())
+        for part in parts.values()
+    ) > max(1, len(parts) / 2)
+    if is_keyed and all(isinstance(value, dict) for value in values):
+        return [{"index": name} | row for name, row in parts.items()]
+    has_texts = any(isinstance(cell, str) for part in parts.values() for cell in part.values())
+    is_numbered = all(str(key).isdecimal() for key in keys) or any(map(is_text_name, parts))
+    if has_texts and is_numbered and all(len(part) == len(keys) for part in parts.values()):
+        return [{name: part[key] for name, part in parts.items()} for key in keys]
+    return None

@@ -1,44 +1,76 @@
 """Excel and OpenDocument workbooks."""
 
+import shlex
+from dataclasses import replace
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 from tonemeter.errors import DataError
-from tonemeter.files.cells import typed_table
-from tonemeter.files.detection.columns import SAMPLE_ROWS
-from tonemeter.files.detection.header import TITLE_ROWS, filled, find_layout, is_known_header
+from tonemeter.files.cells import EXACT_IN_FLOAT, typed_table
+from tonemeter.files.detection.columns import filled, listed
+from tonemeter.files.detection.header import TITLE_ROWS, find_layout, is_known_header
+from tonemeter.files.fields import SAMPLE_ROWS
 from tonemeter.files.options import ReadOptions
-from tonemeter.files.table import Table
+from tonemeter.files.table import Table, distinct
 
 
 def read_spreadsheet(path: Path, options: ReadOptions) -> Table:
-    """The one sheet with a header that we know, or else the one sheet that is not empty."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-            found = {
-                n: book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names
-            }
-            read = {name: sheet.to_python(skip_empty_area=False) for name, sheet in found.items()}
+            found = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
+            sheets = {sheet.name: sheet for sheet in found if sheet.height}
     except CalamineError as error:
         raise DataError(f"It is not a spreadsheet that can be read: {error}.") from None
-    sheets = {name: rows for name, rows in read.items() if any(map(filled, rows))}
-    known = [n for n in sheets if any(is_known_header(r, options) for r in sheets[n][:TITLE_ROWS])]
-    likely = known or list(sheets)
-    if len(likely) != 1:
-        listed = f"Its sheets {', '.join(likely)} could each be the table. Save one on its own."
-        raise DataError(listed if likely else "It has no rows.")
-    rows = [list(map(_cell, row)) for row in sheets[likely[0]]]
+    name = _choose(sheets, options)
+    cells = sheets[name].to_python(False, preserve_errors=True, empty_as_none=True)
+    rows = [list(map(_cell, row)) for row in cells]
     layout = find_layout(rows[:SAMPLE_ROWS], options)
-    names = layout.names + [f"column_{at + 1}" for at in range(len(layout.names), len(rows[0]))]
-    records = [(at, dict(zip(names, row, strict=True))) for at, row in enumerate(rows, 1)]
-    notes = [f"the sheet {likely[0]}", *layout.notes]
-    return typed_table(lambda: records[layout.start :], notes, layout.has_header)
+    unnamed = (f"column_{at + 1}" for at in range(len(layout.names), len(rows[0])))
+    names, columns = distinct([*layout.names, *unnamed]), zip(*rows[layout.start :], strict=True)
+    records = [
+        (line, dict(zip(names, row, strict=True)))
+        for line, row in enumerate(
+            zip(*map(_with_midnights, columns), strict=True), layout.start + 1
+        )
+    ]
+    among = f" of {listed(list(sheets))}" if len(sheets) > 1 else ""
+    table = typed_table(lambda: records, [f"the sheet {name}{among}", *layout.notes])
+    return replace(table, has_header=layout.headers > 0, sheet=name, sheets=list(sheets))
+
+
+def _choose(sheets: dict[str, Any], options: ReadOptions) -> str:
+    """The sheet that was named, or the one with a header that we know, or the only one."""
+    if not sheets:
+        raise DataError("It has no rows.")
+    if options.sheet:
+        names = {str(number): name for number, name in enumerate(sheets, 1)}
+        names |= {name.strip().casefold(): name for name in sheets}
+        if name := names.get(options.sheet.strip().casefold()):
+            return name
+        raise DataError(f"--sheet: the sheets with rows are {listed(list(sheets))}.")
+    tops = {name: sheet.to_python(nrows=TITLE_ROWS) for name, sheet in sheets.items()}
+    known = [n for n, rows in tops.items() if any(is_known_header(row, options) for row in rows)]
+    likely = known or [name for name, rows in tops.items() if any(map(filled, rows))] or [*sheets]
+    if len(likely) > 1:
+        raise DataError(
+            f"Its sheets {listed(likely)} could each be the table. "
+            f"Choose one, as in --sheet {shlex.quote(likely[0])}."
+        )
+    return likely[0]
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, float) and value.is_integer():
+    if type(value) is float and value.is_integer() and abs(value) <= EXACT_IN_FLOAT:
         return int(value)  # a spreadsheet keeps every number as a float
-    return None if value == "" else value
+    return getattr(value, "value", value)  # that of an error is its text, such as #N/A
+
+
+def _with_midnights(column: tuple[Any, ...]) -> Any:
+    """Among times, calamine gives one at midnight as its date."""
+    if datetime not in set(map(type, column)):
+        return column
+    return [datetime.combine(cell, time()) if type(cell) is date else cell for cell in column]

@@ -4,7 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ from tonemeter.errors import DataError
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 NOT_TEXT = "It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding."
 _SAMPLE_BYTES = 1 << 20
+_LOST = "\N{REPLACEMENT CHARACTER}"
 
 
 @contextmanager
@@ -49,18 +50,39 @@ class TextFile:
                 io.TextIOWrapper(file, encoding, newline=newline) as text,
             ):
                 yield text
-        except UnicodeError as error:
-            raise DataError(
-                f"It is not all {self.encoding} ({error}). Name its own, as in --encoding cp1252."
-            ) from None
+        except UnicodeError:
+            raise DataError(self._fault()) from None
+
+    def _fault(self) -> str:
+        """Names the first line that cannot be decoded."""
+        with _open_bytes(self.path) as file:
+            is_utf8 = self.encoding == "utf-8" and _is_mostly_utf8(file)
+        with (
+            _open_bytes(self.path) as file,
+            io.TextIOWrapper(file, self.encoding, "replace") as text,
+        ):
+            line = next((n for n, line in enumerate(text, 1) if _LOST in line), 1)
+        if is_utf8:
+            return f"It is in UTF-8, but line {line} has a byte that is not. Mend that line."
+        return f"Line {line} is not in {self.encoding}. Name the file's own with --encoding."
+
+
+def _is_mostly_utf8(lines: Iterable[bytes]) -> bool:
+    """Other encodings seldom make one of UTF-8's sequences by chance."""
+    whole = lost = 0
+    for text in (line.decode(errors="replace") for line in lines if not line.isascii()):
+        lost += text.count(_LOST)
+        whole += len(text) - len(text.encode("ascii", "ignore")) - text.count(_LOST)
+    return 10 * whole >= lost
 
 
 def _encoding_of(path: Path) -> str:
     with _open_bytes(path) as file:
         sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)  # ends between characters
         sample += file.read(file.peek(1).startswith(b"\0"))  # the rest of UTF-16's newline
-    found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=100)
-    for encoding in ENCODINGS:
-        if any(encoding in match.could_be_from_charset for match in found):
-            return encoding
-    raise DataError(NOT_TEXT)
+    isolation = ENCODINGS[:2] if _is_mostly_utf8([sample]) else ENCODINGS
+    found = charset_normalizer.from_bytes(
+        sample, cp_isolation=isolation, threshold=100, preemptive_behaviour=False
+    )
+    fitting = {encoding for match in found for encoding in match.could_be_from_charset}
+    return next((encoding for encoding in ENCODINGS if encoding in fitting), ENCODINGS[0])

@@ -12,10 +12,17 @@ import pyarrow as pa
 from tonemeter.disk import replacing
 from tonemeter.engine import Results
 from tonemeter.errors import DataError
-from tonemeter.files.cells import texts_of
-from tonemeter.files.output.writers import WRITERS
+from tonemeter.files.output import workbook, writers
 from tonemeter.files.rows import Rows, in_order
 from tonemeter.files.table import Chunk
+
+WRITERS: dict[str, type[writers.Writer]] = {
+    ".csv": writers.CSVWriter,
+    ".tsv": writers.TSVWriter,
+    ".jsonl": writers.JSONLinesWriter,
+    ".parquet": writers.ParquetWriter,
+    ".xlsx": workbook.WorkbookWriter,
+}
 
 
 @dataclass(frozen=True)
@@ -50,17 +57,17 @@ def check_output(sources: Sequence[str], output: Path) -> None:
 
 def score_rows(rows: Rows, output: Path, scorer: Scorer) -> Written:
     """Write every row and column, with the answers after them."""
-    table, text_column = rows.table, rows.text_column
+    table = rows.table
     with ExitStack() as stack:
         added = _added_fields(table.schema.names, scorer.score(pa.array([], pa.string())))
         schema = pa.schema([*table.schema, *added], table.schema.metadata)
         draft = stack.enter_context(replacing(output))
-        writer = WRITERS[output.suffix.lower()](draft, schema, text_column)
+        writer = WRITERS[output.suffix.lower()](draft, schema, rows.text_columns)
         stack.callback(writer.close)
         sentiments, warnings = Counter[str](), Counter[str]()
 
         def score(batch: pa.RecordBatch) -> tuple[Any, Results]:
-            results = scorer.score(texts_of(batch, text_column))
+            results = scorer.score(rows.texts(batch))
             scored = pa.record_batch([*batch.columns, *results.columns().values()], schema=schema)
             return writer.encode(scored), results
 
@@ -75,6 +82,7 @@ def score_rows(rows: Rows, output: Path, scorer: Scorer) -> Written:
         for results in stack.enter_context(closing(in_order(write, scored, threads=1))):
             sentiments.update(results.count_sentiments())
             warnings.update(results.count_warnings())
+        writer.finish()
     return Written([field.name for field in added], sentiments, warnings, writer.guarded)
 
 
@@ -86,9 +94,9 @@ def _whole(chunk: Chunk) -> pa.RecordBatch:
 
 def _added_fields(taken: Sequence[str], results: Results) -> list[pa.Field]:
     """The answers' columns. One whose name is taken gains the prefix `tonemeter_`."""
-    fields = []
+    fields, taken = [], [name.lower() for name in taken]
     for name, column in results.columns().items():
-        while name in map(str.lower, taken):
+        while name in taken:
             name = f"tonemeter_{name}"
         fields.append(pa.field(name, column.type))
     return fields

@@ -1,9 +1,7 @@
 """Writing scored rows. `encode` may run on any thread; `write` is called in order."""
 
-import datetime
-import math
 from abc import ABC, abstractmethod
-from decimal import Decimal
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +9,15 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tonemeter.errors import DataError
-from tonemeter.files.cells import texts_of, to_json, values_of
+from tonemeter.files.cells import json_values_of, texts_of
 
 _NUMBER = r"^[+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?$"
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL, _EXCEL_DIGITS = 1_048_576, 16_384, 32_767, 15
 
 
 class Writer(ABC):
-    def __init__(self, path: Path, schema: pa.Schema, text_column: str) -> None:
+    def __init__(self, path: Path, schema: pa.Schema, text_columns: Sequence[str]) -> None:
         self.guarded = 0  # cells that were given a leading apostrophe
-        self._file, self._text_column = path.open("wb"), text_column
+        self._file, self._text_columns = path.open("wb"), text_columns
         self._begin(schema)
 
     @abstractmethod
@@ -33,6 +29,10 @@ class Writer(ABC):
     @abstractmethod
     def write(self, encoded: Any) -> None: ...
 
+    def finish(self) -> None:
+        """Called once all rows are written. `close` is called in any case."""
+        self._file.flush()
+
     def close(self) -> None:
         self._file.close()
 
@@ -41,17 +41,17 @@ class CSVWriter(Writer):
     separator = ","
 
     def _begin(self, schema: pa.Schema) -> None:
-        self.write(self.encode(pa.record_batch({name: [name] for name in schema.names})))
+        names, guarded = _guard(pa.array(schema.names))
+        quoted = ('"' + name.replace('"', '""') + '"' for name in names.to_pylist())
+        self.write((f"{self.separator.join(quoted)}\n".encode(), guarded))
 
     def encode(self, rows: pa.RecordBatch) -> tuple[pa.Buffer, int]:
         from pyarrow import csv
 
         columns, guarded = [], 0
-        for field in rows.schema:
+        for column, field in zip(rows.columns, rows.schema, strict=True):
             is_number = pa.types.is_floating(field.type) or pa.types.is_integer(field.type)
-            cells, count = (
-                (rows[field.name], 0) if is_number else _guard(texts_of(rows, field.name))
-            )
+            cells, count = (column, 0) if is_number else _guard(texts_of(column, field))
             columns.append(cells)
             guarded += count
         sink = pa.BufferOutputStream()
@@ -84,7 +84,7 @@ class JSONLinesWriter(Writer):
 
     def encode(self, rows: pa.RecordBatch) -> bytes:
         names = rows.schema.names
-        cells = zip(*(values_of(rows, name) for name in names), strict=True)
+        cells = zip(*map(json_values_of, rows.columns, rows.schema), strict=True)
         return self._encoder.encode_lines([dict(zip(names, row, strict=True)) for row in cells])
 
     def write(self, encoded: bytes) -> None:
@@ -100,7 +100,7 @@ class ParquetWriter(Writer):
         import pyarrow.parquet as pq
 
         # Free text gains nothing from a dictionary or from statistics, and both are slow.
-        others = [field for field in schema if field.name != self._text_column]
+        others = [field for field in schema if field.name not in self._text_columns]
         self._parquet = pq.ParquetWriter(
             self._file,
             schema,
@@ -119,78 +119,9 @@ class ParquetWriter(Writer):
             self._parquet.write_table(pa.Table.from_batches(self._group))
             self._group.clear()
 
-    def close(self) -> None:
+    def finish(self) -> None:
         self._flush()
-        self._parquet.close()
-        super().close()
-
-
-class ExcelWriter(Writer):
-    def _begin(self, schema: pa.Schema) -> None:
-        import xlsxwriter
-
-        options = {"constant_memory": True, "use_zip64": True}
-        self._book = xlsxwriter.Workbook(self._file, options)
-        self._sheet, self._row = self._book.add_worksheet(), 0
-        self._dates = {
-            datetime.date: self._book.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime.datetime: self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        }
-        self._sheet.freeze_panes(1, 0)
-        self._add_row(schema.names)
-
-    def write(self, encoded: pa.RecordBatch) -> None:
-        for row in zip(*(values_of(encoded, name) for name in encoded.schema.names), strict=True):
-            self._add_row(row)
-
-    def _add_row(self, cells: Any) -> None:
-        if self._row == _EXCEL_ROWS or len(cells) > _EXCEL_COLUMNS:
-            raise _too_large(f"{_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} columns")
-        for column, value in enumerate(cells):
-            if value is not None:
-                self._add_cell(column, value)
-        self._row += 1
-
-    def _add_cell(self, column: int, value: Any) -> None:
-        place = self._row, column
-        if isinstance(value, bool):
-            self._sheet.write_boolean(*place, value)
-        elif _fits_a_number(value):
-            self._sheet.write_number(*place, value)
-        elif (
-            type(value) in self._dates and value.year >= 1900 and not getattr(value, "tzinfo", None)
-        ):
-            self._sheet.write_datetime(*place, value, self._dates[type(value)])
-        else:
-            text = to_json(value) if isinstance(value, list | dict) else str(value)
-            if len(text.encode("utf-16-le")) > 2 * _EXCEL_CELL:
-                raise _too_large(
-                    f"{_EXCEL_CELL:,} characters in a cell, and row {self._row} has more"
-                )
-            if text.startswith("<r>"):  # XlsxWriter would take it for markup of its own
-                self._sheet.write_rich_string(*place, "<", "r", text[2:])
-            else:
-                self._sheet.write_string(*place, text)
 
     def close(self) -> None:
-        self._book.close()
-        super().close()
-
-
-def _fits_a_number(value: Any) -> bool:
-    if isinstance(value, int | Decimal):
-        return len(Decimal(value).as_tuple().digits) <= _EXCEL_DIGITS
-    return isinstance(value, float) and math.isfinite(value)
-
-
-def _too_large(limit: str) -> DataError:
-    return DataError(f"An xlsx file holds at most {limit}. Write .csv, .jsonl or .parquet instead.")
-
-
-WRITERS: dict[str, type[Writer]] = {
-    ".csv": CSVWriter,
-    ".tsv": TSVWriter,
-    ".jsonl": JSONLinesWriter,
-    ".parquet": ParquetWriter,
-    ".xlsx": ExcelWriter,
-}
+        with self._file:
+            self._parquet.close()

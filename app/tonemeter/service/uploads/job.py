@@ -19,7 +19,6 @@ import msgspec
 
 from tonemeter import limits
 from tonemeter.errors import DataError, TonemeterError
-from tonemeter.files.options import ReadOptions
 from tonemeter.files.rows import Rows, open_rows
 from tonemeter.files.table import Chunk
 from tonemeter.service.uploads.shapes import Columns, Event, Job, Summarized
@@ -78,12 +77,14 @@ def _within_limits(rows: Rows, most: int) -> Rows:
 def _inspect(rows: Rows) -> Event:
     text_column = None
     with suppress(DataError):
-        text_column = rows.text_column
+        [text_column, *_] = rows.text_columns
     cells = {
         name: ["" if v is None else str(v)[:_PREVIEW_CHARACTERS] for v in values[:_PREVIEW_ROWS]]
-        for name, values in rows.sample.items()
+        for name, values in rows.sample.values.items()
+        if name not in rows.sample.repeated
     }
-    return Event(columns=Columns(cells, text_column, rows.table.notes))
+    table = rows.table
+    return Event(columns=Columns(cells, text_column, table.notes, table.sheet, list(table.sheets)))
 
 
 def _summarize(job: Job, rows: Rows, model: "Model") -> Event:
@@ -108,7 +109,7 @@ def _score(job: Job, rows: Rows, model: "Model") -> Event:
 
 def run(job: Job, stream: BinaryIO) -> Event:
     _check_unpacked(Path(job.name))
-    with open_rows([job.name], ReadOptions(text_column=job.text_column)) as found:
+    with open_rows([job.name], job.reading) as found:
         if job.task == "inspect":
             return _inspect(found)
         model: Model = pickle.load(stream)

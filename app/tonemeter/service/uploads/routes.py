@@ -16,6 +16,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 from starlette.requests import ClientDisconnect
 
 from tonemeter import errors
+from tonemeter.files.options import ReadOptions
 from tonemeter.limits import MAX_TARGETS, MAX_UPLOAD_BYTES
 from tonemeter.model import Model
 from tonemeter.service.http.body import Body
@@ -43,6 +44,8 @@ Name = Annotated[
     ),
 ]
 Column = Annotated[str | None, Query(description="A column's name.")]
+Texts = Annotated[list[str], Query(description="Several are joined.", default_factory=list)]
+Sheet = Annotated[str | None, Query(description="A sheet's name or number, or a path in JSON.")]
 Targets = Annotated[list[Target], Query(max_length=MAX_TARGETS, default_factory=list)]
 
 router = APIRouter(prefix="/files", tags=["Files"])
@@ -65,7 +68,12 @@ async def _uploaded(request: Request, service: Running, name: Name) -> AsyncIter
             yield path
 
 
+async def _reading(text_column: Texts, sheet: Sheet = None) -> ReadOptions:
+    return ReadOptions(text_column, sheet=sheet)
+
+
 Uploaded = Annotated[Path, Depends(_uploaded)]
+Reading = Annotated[ReadOptions, Depends(_reading)]
 
 
 async def _events(
@@ -105,9 +113,9 @@ async def _outcome(request: Request, events: AsyncGenerator[Event, None]) -> Eve
 
 
 @router.post("/inspect", **_takes_a_file(Columns))
-async def inspect_file(request: Request, path: Uploaded) -> Response:
+async def inspect_file(request: Request, path: Uploaded, reading: Reading) -> Response:
     """The columns of a CSV, xlsx, JSON or Parquet file."""
-    event = await _outcome(request, _events(Job("inspect", path.name), path.parent))
+    event = await _outcome(request, _events(Job("inspect", path.name, reading), path.parent))
     return Response(msgspec.json.encode(event.columns), media_type="application/json")
 
 
@@ -115,13 +123,13 @@ async def inspect_file(request: Request, path: Uploaded) -> Response:
 async def summarize_file(
     service: Running,
     path: Uploaded,
+    reading: Reading,
     targets: Targets,
     model: str | None = None,
-    text_column: Column = None,
     by: Column = None,
 ) -> Response:
     """Lines of `{"rows", "of"}` as the work goes on, and then a `result` or an `error`."""
-    job = Job("summarize", path.name, text_column, by, tuple(targets))
+    job = Job("summarize", path.name, reading, by, tuple(targets))
     events = _events(job, path.parent, service.registry.get(model, bool(targets)).model)
     if (first := await anext(events)).error:
         await events.aclose()
@@ -143,13 +151,13 @@ async def score_file(
     request: Request,
     service: Running,
     path: Uploaded,
+    reading: Reading,
     targets: Targets,
     model: str | None = None,
-    text_column: Column = None,
     output: Literal["xlsx", "csv", "jsonl", "parquet"] = "xlsx",
 ) -> Response:
     """The file with each row's answer and aspects, as `tonemeter predict --input` writes it."""
-    job = Job("score", path.name, text_column, None, tuple(targets), f".scored.{output}")
+    job = Job("score", path.name, reading, None, tuple(targets), f".scored.{output}")
     await _outcome(
         request, _events(job, path.parent, service.registry.get(model, bool(targets)).model)
     )

@@ -4,11 +4,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from tonemeter.files.options import ReadOptions
+
 
 class Job(Struct, frozen=True):
     task: Literal["inspect", "summarize", "score"]
     name: str
-    text_column: str | None = None
+    reading: ReadOptions
     by: str | None = None
     targets: tuple[str, ...] = ()
     output: str = ""
@@ -20,6 +22,8 @@ class Columns(Struct, frozen=True):
     columns: dict[str, list[str]]
     text_column: str | None
     notes: list[str]
+    sheet: str
+    sheets: list[str]
 
 
 class Summarized(Struct, frozen=True):

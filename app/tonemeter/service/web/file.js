@@ -50,7 +50,7 @@ function showSummary({ summary, html, mentions }) {
 
 export function fileJob(chosenModel) {
   const supersede = newestOnly();
-  let file, columns, summarized;
+  let file, sheet, columns, summarized;
   const stem = () => file.name.replace(/\.[^.]*$/, "");
 
   // Sends the file, with a progress bar until `use` is done with the response.
@@ -60,9 +60,10 @@ export function fileJob(chosenModel) {
     showProgress(words);
     $("working").hidden = false;
     try {
-      const given = Object.entries({ name: file.name, ...query }).filter(([, value]) => value);
+      const given = Object.entries({ name: file.name, sheet, ...query }).filter(([, value]) => value);
       await use(await call(`files/${task}?${new URLSearchParams(given)}`, { body: file, signal }));
     } catch (error) {
+      if (!sheet && error.message.includes("Its sheets ")) return open(file, "1"); // the form then offers the others
       showError(error instanceof TypeError ? new Error(UNREACHABLE) : error);
     }
     if (!signal.aborted) $("working").hidden = true;
@@ -72,9 +73,9 @@ export function fileJob(chosenModel) {
     $("preview").replaceChildren(...(columns[$("text-column").value] ?? []).map((cell) => element("li", "", cell)));
   }
 
-  function open(chosen) {
+  function open(chosen, chosenSheet) {
     if (!chosen) return;
-    [file, columns] = [chosen, undefined];
+    [file, sheet, columns] = [chosen, chosenSheet, undefined];
     $("file-name").textContent = file.name;
     $("drop").classList.add("chosen");
     $("columns").hidden = $("summary-part").hidden = true;
@@ -87,6 +88,8 @@ export function fileJob(chosenModel) {
       const options = () => Object.keys((columns = found.columns)).map((name) => new Option(name, name));
       $("text-column").replaceChildren(new Option("Choose a column", ""), ...options());
       $("by").replaceChildren(new Option("Nothing", ""), ...options());
+      $("sheet").replaceChildren(...found.sheets.map((name) => new Option(name, name, false, name === found.sheet)));
+      $("sheet-part").hidden = found.sheets.length < 2;
       $("text-column").value = found.text_column ?? "";
       $("columns").hidden = false;
       showPreview();
@@ -107,6 +110,7 @@ export function fileJob(chosenModel) {
   }
 
   $("file").addEventListener("change", () => (open($("file").files[0]), ($("file").value = "")));
+  $("sheet").addEventListener("change", () => open(file, $("sheet").value));
   $("text-column").addEventListener("change", showPreview);
   $("columns").addEventListener("submit", (event) => (event.preventDefault(), summarize().catch(showError)));
   $("cancel").addEventListener("click", () => (supersede(), ($("working").hidden = true)));

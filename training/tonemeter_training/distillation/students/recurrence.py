@@ -23,8 +23,7 @@ from tonemeter_training.distillation.recipe import GeneralSettings
 _BATCH = 512
 _ASPECTS = 0.3
 _FORGOTTEN = 0.02  # the share of words that are shown as unknown
-_JOINED = 0.5  # the share of texts on which it is judged together with the n-grams
-_BRIEF, _REPEATS = 40, 8
+_BRIEF, _REPEATS = 40, 6
 _HALF = WIDTH // 2
 
 
@@ -142,19 +141,15 @@ def _stress(data: Dataset, ngrams: Array) -> Array:
 def fit_recurrence(
     settings: GeneralSettings, data: Dataset, words: Words, ngrams: Array, checkpoint: Path
 ) -> Recurrence:
-    """It learns to answer alone, and to put right the n-gram member, whose logits are given."""
+    """`ngrams` are the n-gram member's logits for each text."""
     torch.manual_seed(0)
     model, lengths = Recurrence(words.priors, settings.layers), data.lengths
 
     def loss(batch: Array) -> Tensor:
         at = data.tokens_of(batch)
         rows = words.rows[data.words[at]] * (torch.rand(len(at)) > _FORGOTTEN).numpy()
-        alone, tokens = model(rows, data.pauses[at], lengths[batch])
-        joined = settings.weights[0] * alone + settings.weights[1] * torch.from_numpy(ngrams[batch])
-        texts = as_rating(torch.where(torch.rand(len(batch), 1) < _JOINED, joined, alone))
-        return loss_of(
-            texts, as_rating(tokens), data.text_targets[batch], data.token_targets[at], _ASPECTS
-        )
+        texts, tokens = map(as_rating, model(rows, data.pauses[at], lengths[batch]))
+        return loss_of(texts, tokens, data.text_targets[batch], data.token_targets[at], _ASPECTS)
 
     drawn, rest = (
         data.draw(settings.tokens, data.repeats * _stress(data, ngrams)),
