@@ -90,3 +90,22 @@ def serving(*options, **variables):
         finally:
             process.terminate()
             process.wait(60)
+
+
+def example_answers(server):
+    """What each route with a JSON answer gives to the request that /docs fills in."""
+    document, answers = server.http.get("/openapi.json").json(), {}
+    for path, operations in document["paths"].items():
+        [(method, operation)] = operations.items()
+        if "application/json" not in operation["responses"]["200"]["content"]:
+            continue
+        body, request = operation.get("requestBody", {}).get("content", {}), {}
+        if "application/json" in body:
+            name = body["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            request = {"json": document["components"]["schemas"][name]["examples"][0]}
+        elif body:
+            request = {"content": REVIEWS.read_bytes(), "params": {"name": REVIEWS.name}}
+        filled = {p["name"]: p.get("example") for p in operation.get("parameters", ())}
+        answer = server.http.request(method, path.format(**filled), **request)
+        answers[path] = answer.raise_for_status().json()
+    return answers

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from tonemeter.catalog import DEFAULT_MODEL, locate
 from tonemeter.errors import TonemeterError
-from tonemeter.prediction import Prediction
+from tonemeter.prediction import Prediction, to_columns
 
 if TYPE_CHECKING:
     from tonemeter.model import Model
 
-__all__ = ["Prediction", "TonemeterError", "load"]
+__all__ = ["Prediction", "TonemeterError", "load", "to_columns"]
 __version__ = "0.2.0"
 
 

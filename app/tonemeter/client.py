@@ -16,8 +16,9 @@ import httpx
 import msgspec
 
 from tonemeter import errors
+from tonemeter.arrays import as_builtin, as_list
 from tonemeter.limits import MAX_BATCH_TEXTS, MAX_BODY_BYTES, MAX_TEXT_CHARACTERS
-from tonemeter.prediction import Details, ErrorDetail, Failure, Prediction
+from tonemeter.prediction import BatchAnswer, Details, ErrorDetail, Failure, Prediction
 
 __all__ = ["AsyncClient", "Client", "Failure", "Prediction", "ServiceError", "UnreachableError"]
 
@@ -25,6 +26,7 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 BATCH_BYTES = MAX_BODY_BYTES // 4
 LONGEST_WAIT = 120.0  # a `Retry-After` beyond this is an error, not a wait
 _RETRIED = (408, 429, 502, 503, 504)
+_NOT_OURS = "The answer is not tonemeter's. Check the URL."
 _ERRORS = {
     kind.code: kind for kind in errors.TonemeterError.__subclasses__() if "code" in vars(kind)
 }
@@ -75,20 +77,22 @@ class _Calls(Generic[H]):
     ) -> None:
         if not url.startswith(("http://", "https://")):
             raise ValueError(f"The URL must start with http:// or https://, as in {DEFAULT_URL}.")
-        key = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        token = (api_key or "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise ValueError("api_key holds a character that is not printable ASCII.")
+        key = {"Authorization": f"Bearer {token}"} if token else {}
         headers = {"Content-Type": "application/json", **key}
         self._http: H = self._connect(base_url=url, timeout=timeout, headers=headers)
         self._retries, self._batch_size = retries, min(batch_size, MAX_BATCH_TEXTS)
 
     def _predict(self, text: str, options: Options) -> _Call[Prediction]:
         answer = yield from self._post("predict", {"text": text, **options})
-        return msgspec.convert(answer, Prediction)
+        return _shaped(answer, Prediction)
 
     def _predict_batch(self, texts: Iterable[Text], options: BatchOptions) -> _Call[Results]:
-        if isinstance(texts, str):
-            raise TypeError("Expected a list of texts, not one str.")
         results: Results = []
-        for batch in self._batches(texts, any(map(options.get, Details.__annotations__))):
+        is_detailed = any(as_builtin(options.get(name)) for name in Details.__annotations__)
+        for batch in self._batches(as_list(texts), is_detailed):
             if isinstance(batch, Failure):
                 results.append(batch)
                 continue
@@ -103,11 +107,12 @@ class _Calls(Generic[H]):
                 raise
             first = yield from self._send(batch[: len(batch) // 2], options)
             return first + (yield from self._send(batch[len(batch) // 2 :], options))
-        about = {"model": answer["model"], "version": answer["version"]}
+        whole = _shaped(answer, BatchAnswer)
+        if len(whole.results) != len(batch):
+            raise ServiceError(_NOT_OURS)
+        about = {"model": whole.model, "version": whole.version}
         shapes: Any = {True: Failure, False: Prediction}
-        return [
-            msgspec.convert(found | about, shapes["error" in found]) for found in answer["results"]
-        ]
+        return [_shaped(found | about, shapes["error" in found]) for found in whole.results]
 
     def _batches(
         self, items: Iterable[Text], detailed: bool
@@ -116,7 +121,7 @@ class _Calls(Generic[H]):
         batch: list[msgspec.Raw] = []
         room = limit = MAX_TEXT_CHARACTERS if detailed else BATCH_BYTES
         for item in items:
-            item = None if isinstance(item, float) and item != item else item
+            item = as_builtin(item)
             text, encoded = item.get("text") if isinstance(item, Mapping) else item, _encode(item)
             is_too_long = isinstance(text, str) and len(text) > MAX_TEXT_CHARACTERS
             if batch and (is_too_long or len(encoded) > room or len(batch) >= self._batch_size):
@@ -151,18 +156,30 @@ class _Calls(Generic[H]):
 
 def _encode(value: Any) -> bytes:
     try:
-        return msgspec.json.encode(value)
+        return msgspec.json.encode(value, enc_hook=_for_json)
     except UnicodeEncodeError:
         raise errors.InvalidJSONError("text: it holds half of a surrogate pair.") from None
+
+
+def _for_json(value: Any) -> Any:
+    plain = dict(value) if isinstance(value, Mapping) else as_builtin(value)
+    if plain is value:
+        raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
+    return plain
+
+
+def _shaped(answer: Any, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(answer, shape)
+    except msgspec.ValidationError:
+        raise ServiceError(_NOT_OURS) from None
 
 
 def _json(response: httpx.Response) -> Any:
     try:
         return msgspec.json.decode(response.content)
     except msgspec.DecodeError:
-        raise ServiceError(
-            f"{response.url} gave status {response.status_code}, and no JSON."
-        ) from None
+        raise ServiceError(_NOT_OURS) from None
 
 
 def _retry_after(response: httpx.Response) -> float | None:
@@ -181,7 +198,7 @@ def _error(outcome: httpx.Response | httpx.TransportError) -> errors.TonemeterEr
     try:
         detail = msgspec.json.decode(outcome.content, type=ErrorDetail)
     except msgspec.DecodeError:
-        return ServiceError(f"{outcome.url} gave status {outcome.status_code}.")
+        return ServiceError(f"{outcome.url.path} gave status {outcome.status_code}.")
     return _ERRORS.get(detail.code, ServiceError)(detail.detail)
 
 

@@ -47,6 +47,10 @@ class AspectsUnsupportedError(TonemeterError):
     code = "aspects_unsupported"
 
 
+class UnsupportedLanguageError(TonemeterError):
+    code = "unsupported_language"
+
+
 class InvalidFileError(TonemeterError):
     code = "invalid_file"
 

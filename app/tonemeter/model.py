@@ -1,8 +1,9 @@
 """A loaded model."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from tonemeter.arrays import Array, as_list
+from tonemeter.arrays import Array, as_builtin, as_list
 from tonemeter.bundle import Bundle
 from tonemeter.engine import Query, Results, Runner
 from tonemeter.errors import AspectsUnsupportedError
@@ -24,6 +25,7 @@ class Model:
         self.gives_aspects = bundle.gives_aspects
         self.is_slow = bundle.graph.transformer is not None
         self.runner = Runner(bundle, name, threads)
+        self.reads_only_english = self.runner.is_english
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Model, (self.bundle, self.name, self._threads)
@@ -41,9 +43,10 @@ class Model:
         targets: Sequence[str] = (),
     ) -> Prediction:
         """Score one text. `Details` says what the options add."""
-        prediction = self.runner.predict(
-            text, self._query(aspects, targets) if aspects or targets else None
-        )
+        if aspects or targets:
+            [prediction] = self.predict_one(text, aspects=aspects, targets=targets).predictions()
+        else:
+            prediction = self.runner.predict(text)
         if explain or sentences:
             self._detail(prediction, text, explain, sentences)
         return prediction
@@ -61,11 +64,7 @@ class Model:
         """Score texts in order."""
         texts = as_list(texts)
         results = self.predict_columns(texts, per_model=per_model, aspects=aspects, targets=targets)
-        predictions = results.predictions()
-        if explain or sentences:
-            for prediction, text in zip(predictions, texts, strict=True):
-                self._detail(prediction, text, explain, sentences)
-        return predictions
+        return self.detailed(results, texts, explain, sentences)
 
     def predict_proba(self, texts: Iterable[str | None]) -> Array:
         """An array with a row for each text and a column for each of `labels`."""
@@ -84,13 +83,29 @@ class Model:
             texts, per_model, self._query(aspects, targets) if aspects or targets else None
         )
 
+    def predict_one(
+        self, text: str | None, *, aspects: bool = False, targets: Sequence[str] = ()
+    ) -> Results:
+        """`predict_columns` for one text, with less delay."""
+        return self.runner.one(text, self._query(aspects, targets) if aspects or targets else None)
+
+    def detailed(
+        self, results: Results, texts: Sequence[object], explain: bool, sentences: bool
+    ) -> list[Prediction]:
+        """Some texts' results, with their words and sentences if those are wanted."""
+        predictions = results.predictions()
+        if explain or sentences:
+            for prediction, text in zip(predictions, texts, strict=True):
+                self._detail(prediction, text, explain, sentences)
+        return predictions
+
     def _query(self, aspects: bool, targets: Sequence[str]) -> Query:
         if not self.gives_aspects:
             raise AspectsUnsupportedError(f"{self.name} gives no aspects. Use general or precise.")
         return Query(bool(aspects), tuple(as_list(targets))) if targets else _FOUND
 
-    def _detail(self, answer: Prediction, text: object, explain: bool, sentences: bool) -> None:
-        text = text if isinstance(text, str) else ""
+    def _detail(self, answer: Prediction, text: Any, explain: bool, sentences: bool) -> None:
+        text = as_builtin(text) or ""
         if explain:
             answer.words = self.runner.words(text)
         if sentences:

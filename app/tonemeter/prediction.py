@@ -1,9 +1,9 @@
 """What a model answers, in Python and, field for field, over HTTP."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, TypedDict
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal, TypedDict
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 Label = Literal["negative", "neutral", "positive"]
 Sentiment = Literal["negative", "neutral", "positive", "unknown"]
@@ -91,7 +91,32 @@ class Failure(Struct, omit_defaults=True):
     id: str | int | None = None
 
 
-def is_mixed(parts: Sequence[Sentence | Aspect]) -> bool:
+class BatchAnswer(Struct):
+    """Results in the order of the texts."""
+
+    model: str
+    version: str
+    results: list[dict[str, Any]]
+
+
+def is_mixed(parts: Sequence[Sentence | Aspect | Prediction]) -> bool:
     """Whether some are clearly positive, and others clearly negative."""
     scores = [part.score for part in parts] if len(parts) > 1 else None
     return scores is not None and max(scores) >= CLEAR_SCORE and min(scores) <= -CLEAR_SCORE
+
+
+def to_columns(results: Iterable[Prediction | Failure]) -> dict[str, list[Any]]:
+    """Named columns with a row for each result, for `pandas.DataFrame` or `polars.DataFrame`."""
+    rows = list(map(_flat, results))
+    names = dict.fromkeys(["sentiment", "score", "confidence", *(n for row in rows for n in row)])
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def _flat(result: Prediction | Failure) -> dict[str, Any]:
+    row: dict[str, Any] = to_builtins(result)
+    if isinstance(result, Failure):
+        return row | {"error": result.error.code}
+    for name in ("probabilities", "per_model", "model", "version"):
+        row.pop(name, None)
+    chances = {f"probability_{label}": chance for label, chance in result.probabilities.items()}
+    return chances | row | {"warnings": " ".join(result.warnings)}

@@ -22,7 +22,9 @@ Width = Annotated[int, Meta(ge=1, le=4096)]
 KIND_SHIFT = 60  # a key is its kind above a hash of this many bits
 MAX_KEYS = 1 << 24
 MAX_WEIGHT = 1_000_000
+MAX_IGNORED = 100_000
 
+_KEYS_PER_BAND, _MOST_IN_BAND = 48, 111
 _FLOATS = np.float16, np.float32
 
 
@@ -46,13 +48,14 @@ class _Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
 
 
 class FeatureSettings(_Part, frozen=True):
-    """Which features are read from a text."""
+    """Which features are read from a text. None holds an `ignored` word."""
 
     order: Annotated[int, Meta(ge=1, le=3)] = 1
     negation: bool = False
     contrast: bool = False
     char_ngrams: bool = field(default=False, name="pieces")
     emphasis: bool = False
+    ignored: Annotated[tuple[str, ...], Meta(max_length=MAX_IGNORED)] = ()
 
 
 class Output(_Part, frozen=True):
@@ -179,6 +182,10 @@ def _check_keys(arrays: Arrays) -> Array:
     is_grouped = np.all(np.diff(keys >> KIND_SHIFT, prepend=0) >= 0)
     _require(is_grouped, "its keys are not in the order of their kinds")
     _require(np.diff(np.sort(keys)).all(), "a key is listed twice")
+    # Hashes are spread evenly. Keys that crowd together would take quadratic time to index.
+    bits = KIND_SHIFT - 32
+    bands = (keys >> 32 & (1 << bits) - 1) * (len(keys) // _KEYS_PER_BAND + 1) >> bits
+    _require(np.bincount(bands).max() <= _MOST_IN_BAND, "its keys are not hashes")
     return keys
 
 

@@ -1,7 +1,9 @@
 """A bundle's folder: `manifest.json`, and one safetensors file that is named for its content."""
 
-import contextlib
 import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +14,7 @@ import safetensors.numpy
 
 from tonemeter.bundle.card import Card
 from tonemeter.bundle.graph import Arrays, Graph
-from tonemeter.catalog import MANIFEST
+from tonemeter.catalog import MANIFEST, find_bundles
 from tonemeter.disk import replacing
 from tonemeter.errors import BundleError
 from tonemeter.prediction import Label
@@ -108,9 +110,16 @@ def _read(folder: Path) -> Bundle:
 
 def check_destination(folder: Path) -> set[str]:
     """Refuse a place where writing would harm a file. Returns the files of the bundle there."""
-    if folder.exists() and not folder.is_dir():
-        raise BundleError(f"{folder} is a file. A bundle is a folder.")
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise BundleError(f"{nearest} is a file. A bundle is a folder.")
+    if not os.access(nearest, os.W_OK):
+        raise BundleError(f"{nearest} cannot be written to.")
     if not (folder / MANIFEST).exists():
+        if find_bundles([str(folder.absolute())]):
+            raise BundleError(
+                f"{folder} holds bundles. Name one within it, as in {folder / 'mine'}."
+            )
         return set()
     try:
         return set(msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Listing).files)
@@ -121,17 +130,30 @@ def check_destination(folder: Path) -> set[str]:
         ) from None
 
 
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    from filelock import FileLock
+
+    with FileLock(path := folder / ".lock"):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # a writer that waits on the removed file starts again
+                path.unlink()
+
+
 def write_bundle(bundle: Bundle, folder: Path) -> None:
     """Write a bundle so that a reader sees the old one or the new one, whole."""
     bundle.graph.check(bundle.arrays)
-    old_files = check_destination(folder)
+    check_destination(folder)
     name = f"arrays-{bundle.digest[:16]}.safetensors"
     manifest = _Manifest(FORMAT, {name: bundle.digest}, bundle.version, bundle.card, bundle.graph)
     folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / name) as draft:
-        draft.write_bytes(safetensors.numpy.save(bundle.arrays))
-    with replacing(folder / MANIFEST) as draft:
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-    for old in old_files - {name}:
-        with contextlib.suppress(FileNotFoundError):
-            (folder / old).unlink()
+    with _locked(folder):  # else one writer could remove the arrays of another
+        old_files = check_destination(folder)
+        with replacing(folder / name) as draft:
+            draft.write_bytes(safetensors.numpy.save(bundle.arrays))
+        with replacing(folder / MANIFEST) as draft:
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        for old in old_files - {name}:
+            (folder / old).unlink(missing_ok=True)

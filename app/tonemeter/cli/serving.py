@@ -9,7 +9,7 @@ from typer import Option
 from tonemeter.catalog import check_folders, choose_default
 from tonemeter.cli import options
 from tonemeter.cli.terminal import note, percent, print_json, print_table
-from tonemeter.errors import ModelNotFoundError
+from tonemeter.errors import ModelNotFoundError, TonemeterError
 from tonemeter.service.settings import Settings
 
 _DEFAULTS = Settings()
@@ -20,17 +20,22 @@ def _setting(name: str, description: str, **more: Any) -> Any:
     return Option(f"--{name}", envvar=variable, help=description, **more)
 
 
-Folders = Annotated[
-    list[str] | None,
-    _setting("models", "A folder of bundles, or `shipped`. May be repeated.", metavar="DIR"),
-]
+# Typer would split its variable at spaces.
+_FOLDERS = "A folder of bundles, or `shipped`. May be repeated, or listed in TONEMETER_MODELS."
+Folders = Annotated[list[str] | None, Option("--models", metavar="DIR", help=_FOLDERS)]
 
 
 def _sources(folders: list[str] | None) -> tuple[str, ...]:
-    """The folders, which one variable may also list as PATH does."""
-    return tuple(
-        part for folder in folders or _DEFAULTS.models for part in folder.split(os.pathsep) if part
-    )
+    """The folders, which one value may also list as PATH does."""
+    listed = os.pathsep.join(folders or [os.environ.get("TONEMETER_MODELS", "")])
+    return tuple(filter(None, listed.split(os.pathsep))) or _DEFAULTS.models
+
+
+def _api_key() -> str | None:
+    key = os.environ.get("TONEMETER_API_KEY")
+    if key is not None and not key.strip():
+        raise TonemeterError("TONEMETER_API_KEY is empty. Give it a key, or unset it to need none.")
+    return key and key.strip()
 
 
 def serve(
@@ -59,7 +64,7 @@ def serve(
     settings = Settings(
         models=_sources(models),
         default_model=default_model or None,
-        api_key=os.environ.get("TONEMETER_API_KEY", "").strip() or None,
+        api_key=_api_key(),
         cors_origins=tuple(origin.rstrip("/") for origin in cors_origins.replace(",", " ").split()),
         queue_size=queue_size,
         body_timeout=body_timeout,

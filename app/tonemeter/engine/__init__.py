@@ -12,6 +12,7 @@ from tonemeter.engine.runner import Query, Runner, available_cores
 from tonemeter.engine.sequence.aspects import ASPECT
 from tonemeter.engine.sequence.recurrence import PRIOR_WEIGHT
 from tonemeter.engine.text import word_lists
+from tonemeter.engine.text.sentences import sentence_spans
 from tonemeter.engine.transformer import wordpieces
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Runner",
     "available_cores",
     "corpus",
+    "sentence_spans",
     "word_lists",
     "wordpieces",
 ]

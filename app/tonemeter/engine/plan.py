@@ -10,6 +10,7 @@ parallel to the blocks' values. `wires` lists the values that each layer reads, 
 the answer and then each member's probabilities start.
 """
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -68,8 +69,15 @@ def block_at(plan: Plan, number: int) -> FlatBlock:
     return FlatBlock(b.first, b.rows, b.start, b.stride, b.at, b.width, b.weighting, b.norm)
 
 
-def make_plan(graph: Graph, arrays: dict[str, Array]) -> Plan:
-    return _Planner(graph, arrays).plan()
+def make_plan(graph: Graph, arrays: dict[str, Array]) -> tuple[Plan, dict[str, range]]:
+    """Also gives where each name's values are."""
+    planner = _Planner(graph, arrays)
+    return planner.plan(), planner.places
+
+
+def reporting(plan: Plan, starts: Sequence[int]) -> Plan:
+    """A plan that gives the values from some places on, where it would give each member's."""
+    return plan._replace(wires=np.append(plan.wires[: plan.answers + 1], starts))
 
 
 def _kinds(block: Block) -> tuple[Kind, Kind]:

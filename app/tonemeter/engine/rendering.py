@@ -24,7 +24,7 @@ from tonemeter.engine.results import (
     Results,
 )
 from tonemeter.engine.runner import Runner
-from tonemeter.prediction import Aspect, Sentiment, is_mixed
+from tonemeter.prediction import Aspect, is_mixed
 
 _MARKER = re.compile(rb"\0(\d+)\0")  # JSON itself holds no zero byte
 _NO_COLUMN = -1
@@ -46,15 +46,14 @@ class Renderer:
 
     def __init__(self, runner: Runner) -> None:
         self._runner, layout = runner, runner.layout
-        self._labels, self._sentiments = layout.size, layout.sentiments
+        self._labels = layout.size
         self._named = _template(layout, layout.widths[True], named=True)
         self._unnamed = {width: _template(layout, width, named=False) for width in layout.widths}
 
-    def one(self, text: str) -> tuple[bytes, Sentiment]:
-        """Score a text. Gives its result, which names the model, and its sentiment."""
-        row = self._runner.row(text)
-        sentiment = self._sentiments[int(row.item(self._labels + CHOICE))]
-        return self._render(self._named, row)[0], sentiment
+    def one(self, text: str) -> tuple[bytes, Results]:
+        """Score a text. Its JSON names the model."""
+        results = self._runner.one(text)
+        return self._render(self._named, results.rows)[0], results
 
     def joined(self, results: Results) -> bytes:
         """A batch's results, with commas between them."""

@@ -6,6 +6,7 @@ more, each member's probabilities.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,18 @@ class Results:
         self.layout, self.rows, self.found = layout, rows, found
         self.texts = () if found is None else texts
 
+    @classmethod
+    def joined(cls, parts: Sequence["Results"]) -> "Results":
+        """Those of one model, without their members and aspects."""
+        layout = parts[0].layout
+        by_width = groupby((part.rows for part in parts), lambda rows: rows.shape[1])
+        rows = [np.concatenate(list(some))[:, : layout.widths[False]] for _, some in by_width]
+        return cls(layout, np.concatenate(rows), (), None)
+
+    @property
+    def confidences(self) -> Array:
+        return self.rows[:, self.layout.size + CONFIDENCE]
+
     @property
     def probabilities(self) -> Array:
         return self.rows[:, : self.layout.size]
@@ -109,7 +122,13 @@ class Results:
 
     def aspects(self) -> list[list[Aspect]]:
         """Each text's, if they were asked for."""
-        return [] if self.found is None else aspects_of(as_list(self.texts), self.found)
+        texts = as_list(self.texts)
+        aspects: list[list[Aspect]] = [[] for _ in texts]
+        found = () if self.found is None else self.found.tolist()
+        for number, start, end, _, choice, score, confidence in found:
+            text = str(texts[number])[start:end]
+            aspects[number].append(Aspect(text, start, end, LABELS[choice], score, confidence))
+        return aspects
 
     def verdicts(self) -> Iterator[tuple[Sentiment, float, float]]:
         """Each text's sentiment, score and confidence."""
@@ -118,11 +137,9 @@ class Results:
         return zip(sentiments, summary[SCORE], summary[CONFIDENCE], strict=True)
 
     def count_sentiments(self) -> dict[Sentiment, int]:
-        choices, sentiments = (
-            self.rows[:, self.layout.size + CHOICE].tolist(),
-            self.layout.sentiments,
-        )
-        return {sentiments[int(choice)]: choices.count(choice) for choice in set(choices)}
+        sentiments = self.layout.sentiments
+        counts = np.bincount(self.choices % len(sentiments)).tolist()
+        return {name: count for name, count in zip(sentiments, counts, strict=False) if count}
 
     def columns(self) -> dict[str, Any]:
         """Arrow arrays by name, as a scored file has them."""
@@ -153,14 +170,6 @@ class Results:
             "aspects": pa.ListArray.from_arrays(ends, flat),
             "mixed": pa.array(map(is_mixed, aspects), pa.bool_()),
         }
-
-
-def aspects_of(texts: Sequence[Any], found: Array) -> list[list[Aspect]]:
-    aspects: list[list[Aspect]] = [[] for _ in texts]
-    for number, start, end, _, choice, score, confidence in found.tolist():
-        text = texts[number][start:end]
-        aspects[number].append(Aspect(text, start, end, LABELS[choice], score, confidence))
-    return aspects
 
 
 def _by_two_labels(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:

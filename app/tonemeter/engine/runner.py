@@ -1,5 +1,6 @@
 """The engine as Python calls it: texts in, and `Results` out."""
 
+import copy
 import functools
 import os
 from collections.abc import Iterable, Sequence
@@ -12,8 +13,8 @@ from tonemeter.arrays import Array, as_list
 from tonemeter.bundle import Bundle
 from tonemeter.engine.explain import weigh_words
 from tonemeter.engine.ngrams.features import is_english, make_featurizer
-from tonemeter.engine.plan import make_plan
-from tonemeter.engine.results import Layout, Results, aspects_of
+from tonemeter.engine.plan import make_plan, reporting
+from tonemeter.engine.results import ABSTAINED, Layout, Results
 from tonemeter.engine.scoring import score_plainly, score_texts
 from tonemeter.engine.sequence.aspects import ASPECT, Search
 from tonemeter.engine.text.listing import list_tokens
@@ -21,7 +22,7 @@ from tonemeter.engine.text.packing import Packed, as_column, pack, pack_one
 from tonemeter.engine.text.sentences import sentence_spans
 from tonemeter.engine.transformer.block import TransformerBlock
 from tonemeter.errors import InvalidRequestError
-from tonemeter.prediction import Prediction, Sentence, Word, is_mixed
+from tonemeter.prediction import Prediction, Sentence, Word
 
 CHUNK_CHARACTERS = 400_000  # about this much is packed at a time, so that it stays in the cache
 SLOW_CHUNK_CHARACTERS = 10_000  # with a transformer, so that threads share even a small batch
@@ -46,28 +47,24 @@ def available_cores() -> int:
 class Runner:
     def __init__(self, bundle: Bundle, name: str, threads: int | None) -> None:
         graph, arrays, english = bundle.graph, bundle.arrays, is_english(bundle.arrays["keys"])
-        self._threads = threads
+        self._threads, self.is_english = threads, english
         self._featurizer = make_featurizer(graph.features, arrays["keys"], english)
-        self._plan = make_plan(graph, arrays)
+        self._plan, self._places = make_plan(graph, arrays)
         self._transformer = graph.transformer and TransformerBlock(
-            graph.transformer, arrays, english
+            graph.transformer, arrays, graph.features.ignored, english
         )
         self.layout = Layout(name, bundle.version, graph.labels, graph.members)
 
-    def predict(self, text: str | None, query: Query | None = None) -> Prediction:
-        if not query:
-            return self.layout.prediction(self.row(text).tolist()[0])
-        rows = np.empty((1, self.layout.widths[True]))
-        [aspects] = aspects_of([text], self._score(pack_one(text), rows, query))
-        prediction = self.layout.prediction(rows.tolist()[0])
-        prediction.aspects, prediction.mixed = aspects, is_mixed(aspects)
-        return prediction
-
-    def row(self, text: str | None) -> Array:
-        """For the engine's own use, where `Results` would add a tenth to the time of a tweet."""
+    def predict(self, text: str | None) -> Prediction:
+        """Without `Results`, which would add a tenth to the time of a tweet."""
         rows = np.empty((1, self.layout.widths[True]))
         self._score(pack_one(text), rows, None)
-        return rows
+        return self.layout.prediction(rows.tolist()[0])
+
+    def one(self, text: str | None, query: Query | None = None) -> Results:
+        rows = np.empty((1, self.layout.widths[True]))
+        found = self._score(pack_one(text), rows, query)
+        return Results(self.layout, rows, [text], found if query else None)
 
     def many(
         self, texts: Iterable[str | None], per_model: bool, query: Query | None = None
@@ -78,6 +75,14 @@ class Runner:
 
     def probabilities(self, texts: Iterable[str | None]) -> Array:
         return self._rows(as_column(texts), self.layout.size, None)[0]
+
+    def values(self, texts: Sequence[str], names: Sequence[str]) -> tuple[Array, Array]:
+        """Some of the graph's values for each text, side by side; and whether it is answered."""
+        places, probe = [at for name in names for at in self._places[name]], copy.copy(self)
+        probe._plan, first = reporting(self._plan, places), self.layout.widths[False]
+        rows, _ = probe._rows(texts, first + len(places) * self.layout.size, None)
+        is_answered = Results(self.layout, rows, (), None).choices != ABSTAINED
+        return rows[:, first :: self.layout.size], is_answered
 
     def words(self, text: str) -> list[Word]:
         data, _, length = packed = pack_one(text)

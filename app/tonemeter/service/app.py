@@ -5,9 +5,7 @@ import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
-import msgspec
 from fastapi import APIRouter, FastAPI
 from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi.routing import APIRoute
@@ -18,6 +16,7 @@ from starlette.types import ASGIApp
 
 from tonemeter import __version__
 from tonemeter.catalog import SHIPPED
+from tonemeter.service import compat, openapi
 from tonemeter.service.http import routes
 from tonemeter.service.http.body import Deadlines
 from tonemeter.service.http.middleware import AnswerErrors, Observe, RequireKey
@@ -41,22 +40,24 @@ def create_app(settings: Settings) -> FastAPI:
         title="tonemeter",
         version=__version__,
         summary="Sentiment for reviews, tweets and tickets.",
+        servers=[{"url": "."}],
+        docs_url=None,
         redoc_url=None,
         lifespan=_lifespan,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # slow, even when idle
         routes=[
             *routes.scoring.routes,
+            *compat.ROUTES,
             *routes.others.routes,
             *uploads.router.routes,
-        ],  # first, as they match in order
-        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+        ],
     )
     deadlines, queue = Deadlines(settings.body_timeout), HeavyQueue(settings.queue_size)
     app.state.service = Service(settings, registry, deadlines, queue, metrics)
     app.mount("/static", StaticFiles(directory=routes.STATIC))
     app.middleware_stack = _around(app.router, settings, metrics)
     generate = app.openapi
-    app.openapi = lambda: _with_answers(generate())  # type: ignore[method-assign]
+    app.openapi = lambda: openapi.complete(generate(), registry.default)  # type: ignore[method-assign]
     return app
 
 
@@ -65,8 +66,9 @@ def _around(router: APIRouter, settings: Settings, metrics: ServiceMetrics) -> A
     for route in router.routes:
         if type(route) is APIRoute:  # plain routes need this one, for their dependencies
             route.app = AsyncExitStackMiddleware(route.app)
-    key = settings.api_key
-    stack: ASGIApp = AnswerErrors(RequireKey(router, key.encode()) if key else router)
+    key, dialects = settings.api_key, compat.DIALECTS
+    stack: ASGIApp = RequireKey(router, dialects, key.encode()) if key else router
+    stack = AnswerErrors(stack, dialects)
     if settings.cors_origins:
         stack = CORSMiddleware(
             stack,
@@ -81,18 +83,6 @@ def _around(router: APIRouter, settings: Settings, metrics: ServiceMetrics) -> A
 def compile_kernels() -> None:
     """Fill the cache of all that serving compiles, as when building an image."""
     Registry([SHIPPED], None, None).start()
-
-
-def _with_answers(document: dict[str, Any]) -> dict[str, Any]:
-    """Add the shapes of answers, which are msgspec's, to FastAPI's document."""
-    template = "#/components/schemas/{name}"
-    (prediction, failure, *_), schemas = msgspec.json.schema_components(
-        routes.SHAPES, ref_template=template
-    )
-    schemas["BatchAnswer"]["properties"]["results"]["items"] = {"anyOf": [prediction, failure]}
-    document["components"]["schemas"] |= schemas
-    document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-    return document
 
 
 @asynccontextmanager

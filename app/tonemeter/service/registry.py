@@ -100,7 +100,8 @@ class Registry:
         bundle = read_bundle(folder)
         model = Model(bundle, folder.name, threads=1)
         renderer = Renderer(model.runner)
-        renderer.one(_TRIAL)
+        if not abs(renderer.one(_TRIAL)[1].probabilities.sum() - 1) < 0.01:
+            raise BundleError(f"Cannot load the bundle {folder.name}: its numbers overflow.")
         model.predict(_TRIAL, explain=True, sentences=True, aspects=model.gives_aspects)
         if self._kept:
             with suppress(OSError):

@@ -1,15 +1,17 @@
 """Running the service under uvicorn."""
 
+import math
 import os
 import socket
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import msgspec
 import uvicorn
 from msgspec.structs import replace
+from uvicorn.supervisors import Multiprocess
 
 from tonemeter.bundle.listing import read_folders
 from tonemeter.catalog import check_folders, choose_default
@@ -20,7 +22,9 @@ from tonemeter.service.settings import Settings
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-STARTUP_SECONDS = 120  # a worker may have to compile the kernels before it can answer a ping
+IDLE_SECONDS = 75  # a proxy must be the first to close an idle connection, and most wait 60
+PING_SECONDS = 30  # a worker that is silent for so long is replaced
+GRACE_SECONDS = 2  # at SIGTERM, beyond the time limit of a body
 SWITCH_SECONDS = 0.001  # how long heavy work may keep the GIL from the event loop
 _HANDOVER = "_TONEMETER_SETTINGS"  # uvicorn starts workers by name, with no arguments
 
@@ -36,7 +40,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
         folder = stack.enter_context(TemporaryDirectory()) if workers > 1 else None
         settings = replace(settings, default_model=default, shared_folder=folder)
         os.environ[_HANDOVER] = msgspec.json.encode(settings).decode()
-        uvicorn.run(
+        config = uvicorn.Config(
             f"{__name__}:worker",
             factory=True,
             host=host,
@@ -46,9 +50,35 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
             access_log=False,  # it would log query strings
             proxy_headers=False,
             server_header=False,
+            http="tonemeter.service.http.protocol:Protocol",
             ws="none",
-            timeout_worker_healthcheck=STARTUP_SECONDS,
+            timeout_keep_alive=IDLE_SECONDS,
+            timeout_graceful_shutdown=math.ceil(settings.body_timeout) + GRACE_SECONDS,
+            timeout_worker_healthcheck=PING_SECONDS,
         )
+        with suppress(KeyboardInterrupt):
+            if workers == 1:
+                return uvicorn.Server(config).run()
+            supervisor = _Supervisor(config, [config.bind_socket()])
+            supervisor.run()
+            if supervisor.has_failed:
+                raise TonemeterError("A worker could not start. The cause is logged above.")
+    return None
+
+
+class _Supervisor(Multiprocess):
+    """Notices a dead worker at once, and gives up on one that ends in an error of its own."""
+
+    has_failed = False
+
+    def keep_subprocess_alive(self) -> None:
+        watched = list(self.processes)
+        for process in watched:
+            process.child_conn.close()  # while this copy is open, a ping waits on for the dead
+        super().keep_subprocess_alive()
+        if any((process.exitcode or 0) > 0 for process in watched):
+            self.has_failed = True
+            self.should_exit.set()
 
 
 def _check_address(host: str, port: int) -> None:

@@ -47,12 +47,17 @@ class KernelCache(caching.FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import its whole compiler, and SciPy. Compiled code needs only this.
         rtsys.initialize(target_context)
-        with contextlib.suppress(OSError):
+        try:
             if compiled := self._load_overload(sig, target_context):
                 return compiled
+        except (
+            Exception
+        ):  # a damaged pickle can raise anything, and its index would stop a save too
+            with contextlib.suppress(OSError):
+                self.flush()
         _announce_compiling()
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):  # on a read-only disk, the kernel lives in memory
+        with contextlib.suppress(Exception):  # on a read-only disk, the kernel lives in memory
             super().save_overload(sig, data)

@@ -51,20 +51,13 @@ class _Source(codegen.JITCodeLibrary):
                 whole._final_module.link_in(source._final_module, preserve=True)
             for library in others:
                 whole._final_module.link_in(library._get_module_for_linking(), preserve=True)
-            root = {
-                function.name
-                for function in self._final_module.functions
-                if not function.is_declaration
-            }
+            own = {f.name for f in self._final_module.functions if not f.is_declaration}
             for function in whole._final_module.functions:
-                if (
-                    not function.is_declaration
-                    and function.name.startswith(_OURS)
-                    and function.name not in root
-                ):
-                    function.linkage = (
-                        "internal"  # LLVM may then drop the arguments that it never reads
-                    )
+                is_ours = function.name.startswith(_OURS) and not function.is_declaration
+                if is_ours and function.name not in own:
+                    # LLVM may then drop the arguments that it never reads. If it were "internal",
+                    # the JIT would still give its address to other kernels, which pass them all.
+                    function.linkage = "private"
             self._shared_module = super(_Source, whole)._get_module_for_linking()
         return self._shared_module
 

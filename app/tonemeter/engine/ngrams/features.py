@@ -12,7 +12,7 @@ from tonemeter.arrays import Array
 from tonemeter.bundle import FeatureSettings
 from tonemeter.bundle.graph import KIND_SHIFT, Kind, rows_of
 from tonemeter.engine.hash_table import MISSING, find, home, index_keys
-from tonemeter.engine.hashing import SEED, key_of, word_key
+from tonemeter.engine.hashing import SEED, hash_spelling, key_of, word_key
 from tonemeter.engine.native.intrinsics import prefetch
 from tonemeter.engine.native.jit import allocator, inline, subroutine
 from tonemeter.engine.ngrams.counts import count_features, new_salt
@@ -31,6 +31,7 @@ CHAR_NGRAMS_PER_LETTER = LONGEST_CHAR_NGRAM - SHORTEST_CHAR_NGRAM + 1
 
 _CHAR_NGRAM, _WORD, _NEGATED, _BIGRAM, _TRIGRAM = map(int, Kind)
 _EDGE = ord(" ")
+_NO_KEY = -1
 
 
 class Featurizer(NamedTuple):
@@ -39,6 +40,7 @@ class Featurizer(NamedTuple):
     unicode: Array
     lexicon: Array
     buckets: Array
+    ignored: Array  # a table of words' hashes, or empty
     order: int
     negation: bool
     contrast: bool
@@ -50,7 +52,9 @@ class Featurizer(NamedTuple):
 
 def make_featurizer(settings: FeatureSettings, keys: Array, english: bool = False) -> Featurizer:
     switches = settings.negation, settings.contrast, settings.char_ngrams, settings.emphasis
-    tables = load_unicode_table(), load_lexicon(), index_keys(keys)
+    hashes = np.unique([hash_spelling(word) for word in settings.ignored])
+    ignored = index_keys(hashes) if len(hashes) else np.empty(0, np.int32)
+    tables = load_unicode_table(), load_lexicon(), index_keys(keys), ignored
     return Featurizer(*tables, settings.order, *switches, english, new_salt())
 
 
@@ -118,7 +122,17 @@ def extract(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> Ex
                 key = key_of(_TRIGRAM, tokens[np.uint64(last - 2)].hash, key)
                 _note(featurizer, work.occurrences[np.uint64(total)], key, token.weight, last)
                 total += not (token.gap | before.gap) & SENTENCE
+    if len(featurizer.ignored):
+        _mask(featurizer.ignored, tokens, work.occurrences[:total])
     return Extracted(next_text, count, total, other_language)
+
+
+@subroutine
+def _mask(ignored: Array, tokens: Array, occurrences: Array) -> None:
+    for occurrence in occurrences:
+        for number in range(first_token(occurrence), occurrence.last_token + 1):
+            if find(ignored, tokens[number].hash) != MISSING:
+                occurrence.key = _NO_KEY
 
 
 @inline
@@ -132,7 +146,7 @@ def look_up(featurizer: Featurizer, work: Workspace, extracted: Extracted) -> To
         known_words += is_word_known(work, number)
     occurrences = ngrams
     for number in range(count if featurizer.char_ngrams and known_words < words else 0):
-        if work.occurrences[number].row == MISSING:
+        if work.occurrences[number].row == MISSING and work.occurrences[number].key != _NO_KEY:
             occurrences = extract_char_ngrams(featurizer, work, number, occurrences)
     _find_rows(featurizer, work.occurrences[ngrams:occurrences])
     features = count_features(work, occurrences, featurizer.salt)

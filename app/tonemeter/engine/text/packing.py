@@ -1,10 +1,9 @@
 """Texts as the kernels take them: UTF-8, end to end, each followed by a terminator."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tonemeter.arrays import as_list
+from tonemeter.arrays import as_builtin, as_list
 from tonemeter.engine.native.intrinsics import OVERREACH
 from tonemeter.engine.text.unicode import TERMINATOR
 from tonemeter.errors import TextTooLongError
@@ -71,7 +70,6 @@ def _packed(data: bytes, count: int) -> Packed:
 def _encode(text: Any) -> bytes:
     if isinstance(text, str):
         return text.encode("utf-8", "surrogatepass")
-    is_nan = isinstance(text, float) and text != text
-    if text is None or is_nan or text is getattr(sys.modules.get("pandas"), "NA", None):
-        return b""
-    raise TypeError(f"A text must be a str or missing, not {type(text).__name__}.")
+    if not isinstance(value := as_builtin(text), str | None):
+        raise TypeError(f"A text must be a str or missing, not {type(text).__name__}.")
+    return _encode(value or "")

@@ -1,5 +1,6 @@
 """From texts to a transformer's states and aspect logits, which the scoring kernel takes in."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from tonemeter.arrays import Array
 from tonemeter.bundle.graph import Kind, rows_of
 from tonemeter.bundle.networks import ASPECT_OUTPUTS, IGNORED, WINDOW, Transformer
-from tonemeter.engine.hashing import word_key
+from tonemeter.engine.hashing import hash_spelling, word_key
 from tonemeter.engine.text.listing import list_tokens
 from tonemeter.engine.text.packing import Packed
 from tonemeter.engine.transformer.encoder import Encoder
@@ -36,13 +37,16 @@ class _Message(NamedTuple):
 
 
 class TransformerBlock:
-    def __init__(self, shape: Transformer, arrays: dict[str, Array], english: bool) -> None:
+    def __init__(
+        self, shape: Transformer, arrays: dict[str, Array], ignored: Iterable[str], english: bool
+    ) -> None:
         own = {name.removeprefix(f"{shape.name}."): array for name, array in arrays.items()}
         self._encoder, self._width, self._english = Encoder(shape, own), shape.width, english
         self._pieces = WordPieces(own["vocabulary"].tobytes().decode(errors="replace").split("\n"))
         self._aspects = own["aspects"].astype(np.float32)
         keys = arrays["keys"][rows_of(arrays["keys"], Kind.WORD, Kind.WORD)]
         self._rows = dict(zip(keys.tolist(), arrays["words"].tolist(), strict=False))
+        self._rows |= {word_key(int(Kind.WORD), hash_spelling(word)): IGNORED for word in ignored}
 
     def read(self, texts: Packed) -> tuple[Array, Array]:
         """Each text's state, and the aspect logits of all their tokens."""

@@ -1,17 +1,17 @@
 """From a validated request to the JSON of its answer."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
 import msgspec
 
 from tonemeter import limits
+from tonemeter.engine import Results
 from tonemeter.errors import EmptyTextError, TextTooLongError, TonemeterError
 from tonemeter.model import Model
-from tonemeter.prediction import ErrorDetail, Failure, Prediction, Sentiment
-from tonemeter.service.http.requests import BatchRequest, Item, Options, PredictRequest
+from tonemeter.prediction import ErrorDetail, Failure, Prediction
+from tonemeter.service.http.requests import BatchRequest, Item, PredictRequest, Work, is_detailed
 from tonemeter.service.registry import Served
 
 SLICE = 256  # results or words are encoded this many at a time, so that other threads get turns
@@ -20,63 +20,70 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Answer(NamedTuple):
+    """`results` are those that the metrics count."""
+
     parts: list[bytes]
-    model: str
-    sentiments: Mapping[Sentiment, int]
+    results: list[Results]
+    media_type: bytes = b"application/json"
 
 
 def answer_one(request: PredictRequest, served: Served) -> Answer:
-    model, renderer = served
-    if error := _error_of(request.text, _most_characters(request, model)):
+    (model, renderer), text = served, request.text
+    if error := _error_of(text, _most_characters(request, model)):
         raise error
-    if request.is_detailed:
-        prediction = model.predict(request.text, **request.details)
-        return Answer([_encode_in_slices(prediction)], model.name, {prediction.sentiment: 1})
-    result, sentiment = renderer.one(request.text)
-    return Answer([result], model.name, {sentiment: 1})
+    if not is_detailed(request):
+        json, results = renderer.one(text)
+        return Answer([json], [results])
+    results = model.predict_one(text, aspects=request.aspects, targets=request.targets)
+    [prediction] = model.detailed(results, [text], request.explain, request.sentences)
+    return Answer([_encode_in_slices(prediction)], [results])
 
 
 def answer_batch(request: BatchRequest, served: Served) -> Answer:
-    (model, renderer), items = served, request.texts
-    most = _most_characters(request, model)
-    if request.is_detailed or model.is_slow:
-        lengths = (len(_text(item) or "") for item in items)
-        if sum(length for length in lengths if length <= most) > most:
-            raise TextTooLongError(
-                f"texts: with this model and options, send at most {most:,} characters in all."
-            )
-    sentiments: Counter[Sentiment] = Counter()
+    (model, renderer), items, counted = served, request.texts, []
+    has_ids = Item in set(map(type, items))
+    all_texts: list[Any] = list(map(_text, items)) if has_ids else items
+    all_errors = errors_of(all_texts, request, model)
     parts = [_encode({"model": model.name, "version": model.version})[:-1] + b',"results":[']
     for start in range(0, len(items), SLICE):
-        some: list[Any] = items[start : start + SLICE]
-        has_ids = Item in set(map(type, some))
-        texts = list(map(_text, some)) if has_ids else some
-        errors = list(map(_error_of, texts, repeat(most)))
+        some, texts, errors = (
+            part[start : start + SLICE] for part in (items, all_texts, all_errors)
+        )
         if has_errors := any(errors):
             texts = [text for text, error in zip(texts, errors, strict=True) if not error]
-        if request.explain or request.sentences:
-            predictions = model.predict_batch(texts, per_model=request.per_model, **request.details)
-            sentiments.update(prediction.sentiment for prediction in predictions)
-            parts += _in_place(some, errors, map(_encode_unnamed, predictions))
-            continue
         results = model.predict_columns(
             texts, per_model=request.per_model, aspects=request.aspects, targets=request.targets
         )
-        sentiments.update(results.count_sentiments())
-        if has_ids or has_errors:
+        counted.append(results)
+        if request.explain or request.sentences:
+            predictions = model.detailed(results, texts, request.explain, request.sentences)
+            parts += _in_place(some, errors, map(_encode_unnamed, predictions))
+        elif has_ids or has_errors:
             parts += _in_place(some, errors, iter(renderer.each(results)))
         else:
             parts += renderer.joined(results), b","
     if items:
         parts.pop()  # the last comma
-    return Answer([*parts, b"]}"], model.name, sentiments)
+    return Answer([*parts, b"]}"], counted)
+
+
+def errors_of(texts: Sequence[str | None], work: Work, model: Model) -> list[TonemeterError | None]:
+    """What keeps each text from being scored. If they are too long together, it raises."""
+    most = _most_characters(work, model)
+    if model.is_slow or is_detailed(work):
+        lengths = (len(text or "") for text in texts)
+        if sum(length for length in lengths if length <= most) > most:
+            raise TextTooLongError(
+                f"texts: with this model and options, send at most {most:,} characters in all."
+            )
+    return list(map(_error_of, texts, repeat(most)))
 
 
 def _text(item: str | Item | None) -> Any:
     return item.text if type(item) is Item else item
 
 
-def _most_characters(request: Options, model: Model) -> int:
+def _most_characters(request: Work, model: Model) -> int:
     if not model.is_slow:
         return limits.MAX_TEXT_CHARACTERS
     if request.explain:

@@ -2,7 +2,7 @@
 
 import hmac
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tonemeter.errors import TonemeterError, UnauthorizedError
-from tonemeter.service.http.problems import response_for
+from tonemeter.service.http.problems import Dialect, response_for
 from tonemeter.service.observability.metrics import ServiceMetrics
 
 log = logging.getLogger("tonemeter")
@@ -21,6 +21,14 @@ log = logging.getLogger("tonemeter")
 _OPEN_PATHS = ("/", "/docs", "/openapi.json")
 _OPEN_FOLDERS = ("/health/", "/static/", "/static-offline-docs/")
 _CLIENT_LEFT = 499  # nginx's convention
+_OUR_DIALECT = Dialect()
+
+Dialects = Mapping[str, Dialect]  # by the start of a path
+
+
+def _dialect(scope: Scope, dialects: Dialects) -> Dialect:
+    found = (dialect for start, dialect in dialects.items() if scope["path"].startswith(start))
+    return next(found, _OUR_DIALECT)
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ class AnswerErrors:
     """Turns errors into problem documents. Routes raise them before they send anything."""
 
     app: ASGIApp
+    dialects: Dialects
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -68,7 +77,7 @@ class AnswerErrors:
         except (TonemeterError, HTTPException, RequestValidationError) as error:
             if scope["type"] != "http":
                 raise
-            await response_for(error)(scope, receive, send)
+            await response_for(error, _dialect(scope, self.dialects))(scope, receive, send)
 
 
 @dataclass(frozen=True)
@@ -76,15 +85,18 @@ class RequireKey:
     """Closes every path but the health routes, the docs and the playground."""
 
     app: ASGIApp
+    dialects: Dialects
     key: bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and not self._allows(scope):
-            raise UnauthorizedError("Authorization: send `Bearer` and the service's key.")
+        if scope["type"] == "http" and not _is_open(scope["path"]):
+            dialect = _dialect(scope, self.dialects)
+            if not (given := dialect.key(Headers(scope=scope)).strip()):
+                raise UnauthorizedError(f"The key is missing. Send it in {dialect.key_place}.")
+            if not hmac.compare_digest(given.encode("latin-1"), self.key):
+                raise UnauthorizedError(f"The key in {dialect.key_place} is wrong.")
         await self.app(scope, receive, send)
 
-    def _allows(self, scope: Scope) -> bool:
-        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-        has_key = hmac.compare_digest(given.strip().encode("latin-1"), self.key)
-        is_open = scope["path"] in _OPEN_PATHS or scope["path"].startswith(_OPEN_FOLDERS)
-        return is_open or (has_key and scheme.lower() == "bearer")
+
+def _is_open(path: str) -> bool:
+    return path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)

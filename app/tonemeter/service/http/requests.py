@@ -1,7 +1,7 @@
 """Request bodies: their shapes, and reading them with bounded work."""
 
 import re
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, ClassVar, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError
 
@@ -12,7 +12,6 @@ from tonemeter.limits import (
     MAX_TARGETS,
     MAX_TEXT_CHARACTERS,
 )
-from tonemeter.prediction import Details
 
 _MOST_VALUES = 3 * MAX_BATCH_TEXTS + MAX_TARGETS + 16  # an item is itself, its id and its text
 _LONGEST_NAME = 40
@@ -25,6 +24,27 @@ class _Strict(BaseModel):
 
 
 Target = Annotated[str, Field(min_length=1, max_length=MAX_TARGET_CHARACTERS)]
+
+
+class Work(Protocol):
+    """What any body that is scored asks for. Its cost and its limits follow from this."""
+
+    @property
+    def model(self) -> str | None: ...
+    @property
+    def explain(self) -> bool: ...
+    @property
+    def sentences(self) -> bool: ...
+    @property
+    def aspects(self) -> bool: ...
+    @property
+    def targets(self) -> tuple[str, ...]: ...
+    @property
+    def size(self) -> int: ...
+
+
+def is_detailed(work: Work) -> bool:
+    return work.explain or work.sentences or work.aspects or bool(work.targets)
 
 
 class Options(_Strict):
@@ -40,20 +60,13 @@ class Options(_Strict):
         description="Terms to rate, and add to `aspects`, wherever they stand.",
     )
 
-    @property
-    def is_detailed(self) -> bool:
-        return self.explain or self.sentences or self.aspects or bool(self.targets)
-
-    @property
-    def details(self) -> Details:
-        return cast(Details, {name: getattr(self, name) for name in Details.__annotations__})
-
 
 class PredictRequest(Options):
     """One text."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "The battery is superb."}]})
 
+    size: ClassVar[int] = 1
     text: str = Field(json_schema_extra={"minLength": 1, "maxLength": MAX_TEXT_CHARACTERS})
 
 
@@ -79,16 +92,20 @@ class BatchRequest(Options):
     texts: Annotated[list[_Entry | None], FailFast(), Field(max_length=MAX_BATCH_TEXTS)]
     per_model: bool = Field(True, description="Set to false to leave out `per_model`.")
 
+    @property
+    def size(self) -> int:
+        return len(self.texts)
 
-R = TypeVar("R", bound=Options)
+
+R = TypeVar("R", bound=BaseModel)
 
 
 def parse(shape: type[R], body: bytes) -> R:
     """Validate a body. Parsing holds the GIL, so first refuse one with too many values."""
     if len(body) > _MOST_VALUES and _has_too_many_values(body):
-        if shape is BatchRequest:
-            raise _too_many_texts()
-        raise errors.InvalidRequestError("body: it holds too many values. Send one text.")
+        if shape is PredictRequest:
+            raise errors.InvalidRequestError("body: it holds too many values. Send one text.")
+        raise _too_many_texts()
     try:
         return shape.model_validate_json(body.removeprefix(_BYTE_ORDER_MARK))
     except ValidationError as error:
@@ -106,17 +123,17 @@ def _too_many_texts() -> errors.TonemeterError:
     return errors.BatchTooLargeError(f"texts: send a flat list of at most {MAX_BATCH_TEXTS:,}.")
 
 
-def _explain(error: ValidationError, shape: type[Options]) -> errors.TonemeterError:
+def _explain(error: ValidationError, shape: type[BaseModel]) -> errors.TonemeterError:
     faults = error.errors(include_url=False, include_input=False, include_context=False)
     if faults[0]["type"] in ("json_invalid", "string_unicode"):
         return errors.InvalidJSONError(f"{faults[0]['msg']}. Send JSON in UTF-8.")
-    if faults[0]["type"] == "too_long" and faults[0]["loc"] == ("texts",):
+    if faults[0]["type"] == "too_long" and faults[0]["loc"] != ("targets",):
         return _too_many_texts()
     # Of a union's faults, the deepest are those of the form that the sender meant.
     depth = max(len(fault["loc"]) for fault in faults)
     meant = [fault for fault in faults if len(fault["loc"]) in (1, depth)][:3]
     details = dict.fromkeys(f"{_field(fault['loc'])}: {fault['msg']}." for fault in meant)
-    fields = ", ".join(sorted(shape.model_fields))
+    fields = ", ".join(sorted(field.alias or name for name, field in shape.model_fields.items()))
     return errors.InvalidRequestError(f"{' '.join(details)} The body's fields are {fields}.")
 
 

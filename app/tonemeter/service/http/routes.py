@@ -5,51 +5,31 @@ from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi import Path as PathParameter
-from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import FileResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 import tonemeter
 from tonemeter import errors
-from tonemeter.bundle.listing import ModelCard, ModelList, ModelSummary, describe, summarise
-from tonemeter.prediction import Failure, Prediction
+from tonemeter.bundle.listing import ModelCard, ModelList, describe, summarise
+from tonemeter.prediction import BatchAnswer, Prediction
 from tonemeter.service.http.answers import Answer, answer_batch, answer_one
-from tonemeter.service.http.problems import PROBLEMS, Problem, documented
+from tonemeter.service.http.problems import PROBLEMS, documented
 from tonemeter.service.http.requests import BatchRequest, PredictRequest
 from tonemeter.service.http.scoring_route import ScoringRoute
 from tonemeter.service.registry import Served
 from tonemeter.service.state import Service
-from tonemeter.service.uploads.shapes import Columns
 
 STATIC = Path(__file__).parents[1] / "web"
 _NO_KEY = errors.UnauthorizedError
-_SCORING = [kind for kind in PROBLEMS if kind is not errors.InvalidFileError]
+_SCORING = [
+    k for k in PROBLEMS if k not in (errors.InvalidFileError, errors.UnsupportedLanguageError)
+]
 _PAGE_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
-
-
-class BatchAnswer(msgspec.Struct):
-    """Results in the order of the texts."""
-
-    model: str
-    version: str
-    results: list[Any]
 
 
 class Health(msgspec.Struct):
     status: str
-
-
-SHAPES = (
-    Prediction,
-    Failure,
-    BatchAnswer,
-    ModelList,
-    ModelSummary,
-    ModelCard,
-    Health,
-    Problem,
-    Columns,
-)
 
 
 async def _service(request: Request) -> Any:
@@ -65,10 +45,8 @@ def gives(
 ) -> dict[str, Any]:
     schema = {"$ref": f"#/components/schemas/{shape.__name__}"} if shape else {}
     success = {"description": "Success", "content": {media_type: {"schema": schema}}}
-    options: dict[str, Any] = {"responses": {200: success, **documented(*faults)}}
-    if _NO_KEY in faults:
-        options["openapi_extra"] = {"security": [{}, {"key": []}]}
-    return options | {"response_model": None, "response_class": Response}
+    responses = {200: success, **documented(*faults)}
+    return {"responses": responses, "response_model": None, "response_class": Response}
 
 
 def _json(content: msgspec.Struct) -> Response:
@@ -109,9 +87,7 @@ async def list_models(service: Running) -> Response:
     tags=["Models"],
     **gives(ModelCard, _NO_KEY, errors.ModelNotFoundError, errors.InvalidRequestError),
 )
-async def model_card(
-    name: Annotated[str, PathParameter(examples=["general"])], service: Running
-) -> Response:
+async def model_card(name: str, service: Running) -> Response:
     """A model's recipe, training data and licences, held-out metrics and library versions."""
     return _json(describe(name, service.registry.get(name).model.bundle))
 
@@ -128,17 +104,31 @@ async def ready() -> Response:
     return _json(Health("ready"))
 
 
-@others.get(
-    "/metrics", tags=["Operations"], response_class=PlainTextResponse, responses=documented(_NO_KEY)
-)
+@others.get("/metrics", tags=["Operations"], **gives(None, _NO_KEY, media_type="text/plain"))
 async def metrics(service: Running) -> Response:
     """Prometheus metrics, summed over all workers."""
-    return Response(service.metrics.render(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    versions = {
+        name: model.version for name, (model, _) in service.registry.snapshot.served.items()
+    }
+    return Response(service.metrics.render(versions), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @others.get("/static/summary.css", include_in_schema=False)
 async def summary_style() -> Response:
     return FileResponse(Path(tonemeter.__file__).with_name("summary") / "summary.css")
+
+
+@others.get("/docs", include_in_schema=False)
+async def docs() -> Response:
+    """Its addresses are relative, so that it works behind a proxy's path."""
+    return get_swagger_ui_html(
+        title="tonemeter",
+        openapi_url="openapi.json",
+        swagger_js_url="static-offline-docs/swagger-ui-bundle.js",
+        swagger_css_url="static-offline-docs/swagger-ui.css",
+        swagger_favicon_url="data:,",
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+    )
 
 
 @others.get("/", include_in_schema=False)

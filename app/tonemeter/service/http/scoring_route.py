@@ -6,7 +6,6 @@ plain route spends most of its time. An endpoint is called with the validated bo
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from fastapi.routing import APIRoute
@@ -15,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 from tonemeter.limits import MAX_BODY_BYTES
 from tonemeter.service.http.answers import Answer
 from tonemeter.service.http.body import Body
-from tonemeter.service.http.requests import BatchRequest, Options, parse
+from tonemeter.service.http.requests import Work, parse
 from tonemeter.service.registry import Served
 from tonemeter.service.state import Service
 
@@ -28,7 +27,6 @@ LIGHT_DETAILED_BYTES = 4 * 1024
 BRIEF_BYTES, BRIEF_SHARE = 2 * 1024, 1 / 16
 
 _SEND_BYTES = 256 * 1024
-_JSON = (b"content-type", b"application/json")
 
 
 class ScoringRoute(APIRoute):
@@ -36,9 +34,9 @@ class ScoringRoute(APIRoute):
         super().__init__(*args, **kwargs)
         assert self.body_field is not None
         self.shape: Any = self.body_field.field_info.annotation
-        self.app = self._serve
+        self.app = self.serve
 
-    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         service: Service = scope["state"]["service"]
         incoming, request, share = Body(scope, receive, service.deadlines), None, 1.0
         body = await incoming.read(LIGHT_BYTES)
@@ -57,33 +55,30 @@ class ScoringRoute(APIRoute):
         with service.queue.place(share):
             body = await incoming.read(MAX_BODY_BYTES)
             del incoming  # its buffer is a second copy of the body
-            answered = await service.queue.run(answer)
-            with suppress(TimeoutError):  # a client that stops reading gives up its place
-                await _reply(answered, service, send)
+            await _reply(await service.queue.run(answer), service, send)
         return None
 
 
-def _model_for(request: Options, service: Service) -> Served:
+def _model_for(request: Work, service: Service) -> Served:
     return service.registry.get(request.model, request.aspects or bool(request.targets))
 
 
-def _is_light(request: Options, size: int) -> bool:
+def _is_light(request: Work, size: int) -> bool:
     if size > LIGHT_DETAILED_BYTES and (request.explain or request.sentences or request.targets):
         return False
-    return type(request) is not BatchRequest or len(request.texts) <= LIGHT_TEXTS
+    return request.size <= LIGHT_TEXTS
 
 
 async def _reply(answer: Answer, service: Service, send: Send) -> None:
-    service.metrics.count_texts(answer.model, answer.sentiments)
+    service.metrics.count_texts(answer.results)
     length = sum(map(len, answer.parts))
-    headers = [_JSON, (b"content-length", b"%d" % length)]
+    headers = [(b"content-type", answer.media_type), (b"content-length", b"%d" % length)]
     await send({"type": "http.response.start", "status": 200, "headers": headers})
     if length <= _SEND_BYTES:
         await send({"type": "http.response.body", "body": b"".join(answer.parts)})
         return
     for chunk in _chunks(answer.parts):
-        async with asyncio.timeout(service.settings.body_timeout):
-            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        await send({"type": "http.response.body", "body": chunk, "more_body": True})
         await asyncio.sleep(0)
     await send({"type": "http.response.body"})
 

@@ -54,8 +54,7 @@ router = APIRouter(prefix="/files", tags=["Files"])
 def _takes_a_file(shape: type | None, media_type: str = "application/json") -> dict[str, Any]:
     options = gives(shape, *_ERRORS, media_type=media_type)
     content = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-    options["openapi_extra"]["requestBody"] = {"required": True, "content": content}
-    return options
+    return options | {"openapi_extra": {"requestBody": {"required": True, "content": content}}}
 
 
 async def _uploaded(request: Request, service: Running, name: Name) -> AsyncIterator[Path]:

@@ -1,0 +1,175 @@
+"""Azure AI Language's sentiment analysis, with its sentences and opinion mining."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Literal
+
+import msgspec
+import regex
+from fastapi import APIRouter
+from pydantic import ConfigDict, FailFast, Field
+
+from tonemeter.engine import sentence_spans
+from tonemeter.errors import InvalidRequestError, TonemeterError
+from tonemeter.model import Model as Loaded
+from tonemeter.prediction import Aspect, Prediction, is_mixed
+from tonemeter.service.compat.translation import (
+    DOCUMENTED,
+    ForeignRequest,
+    Part,
+    language_error,
+    score,
+    verdict,
+)
+from tonemeter.service.http.answers import Answer
+from tonemeter.service.http.problems import Dialect, Problem
+from tonemeter.service.http.routes import Model
+from tonemeter.service.http.scoring_route import ScoringRoute
+
+MAX_DOCUMENTS = 5000
+
+_KEY_HEADER = "Ocp-Apim-Subscription-Key"
+_GRAPHEME = regex.compile(r"\X")
+_ASTRAL = regex.compile("[\U00010000-\U0010ffff]")
+_INNER_CODES = {
+    "empty_text": "InvalidDocument",
+    "text_too_long": "InvalidDocument",
+    "unsupported_language": "UnsupportedLanguageCode",
+    "invalid_json": "InvalidRequestBodyFormat",
+    "batch_too_large": "InvalidDocumentBatch",
+    "body_too_large": "InvalidDocumentBatch",
+}
+
+Unit = Literal["TextElements_v8", "UnicodeCodePoint", "Utf16CodeUnit"]
+
+router = APIRouter(prefix="/compat/azure", route_class=ScoringRoute)
+
+
+def _error(outer: str, code: str, message: str) -> dict[str, Any]:
+    inner = {"code": _INNER_CODES.get(code, "InvalidRequest"), "message": message}
+    return {"code": outer, "message": message, "innererror": inner}
+
+
+def _refusal(problem: Problem) -> tuple[int, dict[str, Any]]:
+    if problem.status in (400, 413, 422):
+        return 400, {"error": _error("InvalidRequest", problem.code, problem.detail)}
+    return problem.status, {"error": {"code": str(problem.status), "message": problem.detail}}
+
+
+DIALECT = Dialect(
+    lambda given: given.get(_KEY_HEADER, ""), _KEY_HEADER, _refusal, "application/json"
+)
+
+
+class Document(Part):
+    id: str
+    text: str = ""
+    language: str | None = None
+
+
+class AnalysisInput(Part):
+    documents: Annotated[list[Document], FailFast(), Field(min_length=1, max_length=MAX_DOCUMENTS)]
+
+
+class AnalysisParameters(Part, frozen=True):
+    opinion_mining: bool | None = Field(None, alias="opinionMining")
+    unit: Unit = Field("TextElements_v8", alias="stringIndexType")
+
+
+_EXAMPLE = {
+    "kind": "SentimentAnalysis",
+    "analysisInput": {"documents": [{"id": "1", "text": "Good"}]},
+}
+
+
+class AnalysisRequest(ForeignRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})  # type: ignore[list-item]
+
+    sentences: ClassVar[bool] = True
+    kind: Literal["SentimentAnalysis"]
+    input: AnalysisInput = Field(alias="analysisInput")
+    parameters: AnalysisParameters = AnalysisParameters.model_validate({})
+
+    @property
+    def aspects(self) -> bool:
+        return bool(self.parameters.opinion_mining)
+
+    @property
+    def size(self) -> int:
+        return len(self.input.documents)
+
+
+@router.post("/language/:analyze-text", **DOCUMENTED)
+def analyze_sentiment(request: AnalysisRequest, served: Model) -> Answer:
+    """For `azure-ai-textanalytics`."""
+    model, documents = served.model, request.input.documents
+    if len({document.id for document in documents}) < len(documents):
+        raise InvalidRequestError("documents: each must have an id of its own.")
+    answers, results = score([document.text for document in documents], request, model)
+    found, failed = [], []
+    for document, scored in zip(documents, answers, strict=True):
+        answer = language_error(document.language, model) or scored
+        if isinstance(answer, TonemeterError):
+            error = _error("InvalidArgument", answer.code, str(answer))
+            failed.append({"id": document.id, "error": error})
+        else:
+            found.append(_analysis(document, answer, model, request.parameters.unit))
+    statistics = {
+        "documentsCount": len(documents),
+        "validDocumentsCount": len(found),
+        "erroneousDocumentsCount": len(failed),
+        "transactionsCount": len(found),
+    }
+    whole = {"documents": found, "errors": failed, "statistics": statistics}
+    body = {"kind": "SentimentAnalysisResults", "results": whole | {"modelVersion": model.version}}
+    return Answer([msgspec.json.encode(body)], [results])
+
+
+def _analysis(document: Document, answer: Prediction, model: Loaded, unit: Unit) -> dict[str, Any]:
+    text, spans = document.text, list(sentence_spans(document.text))
+    texts, offset = [text[start:end] for start, end in spans], _offsets(text, unit)
+    parts = [answer] if texts == [text] else model.predict_batch(texts, per_model=False)
+
+    def placed(start: int, end: int) -> dict[str, Any]:
+        return {
+            "text": text[start:end],
+            "offset": offset(start),
+            "length": offset(end) - offset(start),
+        }
+
+    sentences = [_rated(part) | placed(*span) for part, span in zip(parts, spans, strict=True)]
+    if answer.aspects is not None:
+        for sentence in sentences:
+            sentence |= {"targets": [], "assessments": []}
+        for aspect in (aspect for aspect in answer.aspects if aspect.sentiment != "neutral"):
+            holder = sentences[bisect_left(spans, (aspect.end,)) - 1]
+            holder["targets"].append(_target(aspect) | placed(aspect.start, aspect.end))
+    statistics = {"charactersCount": offset(len(text)), "transactionsCount": 1}
+    rated = _rated(answer) | ({"sentiment": "mixed"} if is_mixed(parts) else {})
+    return rated | {
+        "id": document.id,
+        "sentences": sentences,
+        "statistics": statistics,
+        "warnings": [],
+    }
+
+
+def _rated(answer: Prediction) -> dict[str, Any]:
+    label, chances = verdict(answer)
+    return {"sentiment": label, "confidenceScores": chances}
+
+
+def _target(aspect: Aspect) -> dict[str, Any]:
+    """Azure's have two probabilities. The lesser is the confidence less the score's size."""
+    own = round(aspect.confidence / (2 * aspect.confidence - abs(aspect.score)), 6)
+    chances = dict.fromkeys(("positive", "negative"), round(1 - own, 6)) | {aspect.sentiment: own}
+    return {"sentiment": aspect.sentiment, "confidenceScores": chances, "relations": []}
+
+
+def _offsets(text: str, unit: Unit) -> Callable[[int], int]:
+    """From an offset in code points to one in the unit that was asked for."""
+    if unit == "UnicodeCodePoint" or (text.isascii() and "\r" not in text):
+        return int
+    pattern = _ASTRAL if unit == "Utf16CodeUnit" else _GRAPHEME
+    starts = [found.start() for found in pattern.finditer(text)]
+    return lambda at: bisect_left(starts, at) + at * (unit == "Utf16CodeUnit")

@@ -1,0 +1,111 @@
+"""Amazon Comprehend's DetectSentiment and BatchDetectSentiment, in AWS's JSON protocol."""
+
+import re
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter
+from pydantic import ConfigDict, Field
+from starlette.datastructures import Headers
+from starlette.types import Receive, Scope, Send
+
+from tonemeter.errors import InvalidRequestError, TonemeterError
+from tonemeter.prediction import Prediction
+from tonemeter.service.compat.translation import (
+    DOCUMENTED,
+    PlainRequest,
+    Texts,
+    language_error,
+    score,
+    verdict,
+)
+from tonemeter.service.http.answers import Answer
+from tonemeter.service.http.problems import Dialect, Problem
+from tonemeter.service.http.routes import Model
+from tonemeter.service.http.scoring_route import ScoringRoute
+
+_MEDIA_TYPE = "application/x-amz-json-1.1"
+_OPERATIONS = b".DetectSentiment", b".BatchDetectSentiment"
+_CREDENTIAL = re.compile(r"Credential=(.*?)/\d{8}/")
+_EXCEPTIONS = {
+    "unauthorized": "UnrecognizedClientException",
+    "text_too_long": "TextSizeLimitExceededException",
+    "body_too_large": "TextSizeLimitExceededException",
+    "batch_too_large": "BatchSizeLimitExceededException",
+    "unsupported_language": "UnsupportedLanguageException",
+    "overloaded": "ThrottlingException",
+    "request_timeout": "RequestTimeoutException",
+}
+
+
+def _exception(code: str) -> str:
+    return _EXCEPTIONS.get(code, "InvalidRequestException")
+
+
+def _access_key_id(headers: Headers) -> str:
+    found = _CREDENTIAL.search(headers.get("authorization", "")[:2000])
+    return found[1] if found else ""
+
+
+def _refusal(problem: Problem) -> tuple[int, dict[str, str]]:
+    return 400, {"__type": _exception(problem.code), "Message": problem.detail}
+
+
+DIALECT = Dialect(_access_key_id, "the access key id", _refusal, _MEDIA_TYPE)
+
+
+class _Route(ScoringRoute):
+    """Comprehend's other operations have the same path and body, and differ only in a header."""
+
+    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not dict(scope["headers"]).get(b"x-amz-target", _OPERATIONS[0]).endswith(_OPERATIONS):
+            raise InvalidRequestError("Only DetectSentiment and BatchDetectSentiment are served.")
+        await super().serve(scope, receive, send)
+
+
+router = APIRouter(prefix="/compat/comprehend", route_class=_Route)
+
+
+class DetectionRequest(PlainRequest):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"Text": "I love it", "LanguageCode": "en"}]}
+    )
+
+    text: str | None = Field(None, alias="Text")
+    texts: Texts | None = Field(None, alias="TextList")
+    language: str = Field(alias="LanguageCode")
+
+    @property
+    def size(self) -> int:
+        return len(self.texts or ())
+
+
+@router.post("/", include_in_schema=False, response_model=None)
+@router.post("", **DOCUMENTED)
+def detect_sentiment(request: DetectionRequest, served: Model) -> Answer:
+    """For `boto3`: one `Text`, or a `TextList`."""
+    if error := language_error(request.language, served.model):
+        raise error
+    texts = [request.text or ""] if request.texts is None else request.texts
+    answers, results = score(texts, request, served.model)
+    body = _detection(answers[0]) if request.texts is None else _batch(answers)
+    return Answer([msgspec.json.encode(body)], [results], _MEDIA_TYPE.encode())
+
+
+def _detection(answer: Prediction | TonemeterError) -> dict[str, Any]:
+    if isinstance(answer, TonemeterError):
+        raise answer
+    label, chances = verdict(answer)
+    scores = {name.title(): chance for name, chance in chances.items()} | {"Mixed": 0.0}
+    return {"Sentiment": label.upper(), "SentimentScore": scores}
+
+
+def _batch(answers: list[Prediction | TonemeterError]) -> dict[str, Any]:
+    found, failed = [], []
+    for index, answer in enumerate(answers):
+        if isinstance(answer, TonemeterError):
+            code = _exception(answer.code)
+            failed.append({"Index": index, "ErrorCode": code, "ErrorMessage": str(answer)})
+        else:
+            found.append({"Index": index, **_detection(answer)})
+    return {"ResultList": found, "ErrorList": failed}

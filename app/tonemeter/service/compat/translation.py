@@ -1,0 +1,81 @@
+"""What the other services' routes share."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tonemeter.engine import Results
+from tonemeter.errors import TonemeterError, UnsupportedLanguageError
+from tonemeter.limits import MAX_BATCH_TEXTS
+from tonemeter.model import Model
+from tonemeter.prediction import UNKNOWN, Label, Prediction
+from tonemeter.service.http.answers import errors_of
+from tonemeter.service.http.requests import Work
+
+DOCUMENTED: dict[str, Any] = {
+    "tags": ["Other services' clients"],
+    "response_model": None,
+    "responses": {"4XX": {"description": "An error, in that service's own shape."}},
+}
+
+Texts = Annotated[list[str], Field(max_length=MAX_BATCH_TEXTS, fail_fast=True)]
+
+_ONLY_ENGLISH = "This model reads only English."
+
+
+class Part(BaseModel):
+    """Fields that mean nothing here are ignored."""
+
+    model_config = ConfigDict(strict=True, cache_strings="keys")
+
+
+class ForeignRequest(Part):
+    """It is answered by the default model."""
+
+    model: ClassVar[None] = None
+    explain: ClassVar[bool] = False
+    targets: ClassVar[tuple[str, ...]] = ()
+
+
+class PlainRequest(ForeignRequest):
+    sentences: ClassVar[bool] = False
+    aspects: ClassVar[bool] = False
+
+
+def language_error(language: str | None, model: Model) -> TonemeterError | None:
+    """`language` is a tag such as `en-GB`."""
+    is_read = not language or language.lower().partition("-")[0] in ("en", "auto")
+    return (
+        None if is_read or not model.reads_only_english else UnsupportedLanguageError(_ONLY_ENGLISH)
+    )
+
+
+def score(
+    texts: Sequence[str], work: Work, model: Model
+) -> tuple[list[Prediction | TonemeterError], Results]:
+    """For each text, its answer or what is wrong with it."""
+    errors = errors_of(texts, work, model)
+    sound = [text for text, error in zip(texts, errors, strict=True) if not error]
+    if len(sound) == 1:
+        results = model.predict_one(sound[0], aspects=work.aspects)
+    else:
+        results = model.predict_columns(sound, aspects=work.aspects)
+    answers = map(_unless_foreign, results.predictions())
+    return [error or next(answers) for error in errors], results
+
+
+def _unless_foreign(answer: Prediction) -> Prediction | TonemeterError:
+    return (
+        UnsupportedLanguageError(_ONLY_ENGLISH) if "other_language" in answer.warnings else answer
+    )
+
+
+def verdict(answer: Prediction | None) -> tuple[Label, dict[str, float]]:
+    """A label, and a probability for all three. Where the model abstains, it is neutral."""
+    if answer is None or answer.sentiment == UNKNOWN:
+        return "neutral", {"negative": 0.0, "neutral": 1.0, "positive": 0.0}
+    probabilities = answer.probabilities
+    return answer.sentiment, probabilities if len(probabilities) == 3 else probabilities | {
+        "neutral": 0.0
+    }  # type: ignore[return-value]

@@ -1,0 +1,45 @@
+"""uvicorn's HTTP/1.1, mended for two kinds of client."""
+
+import asyncio
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+
+class Protocol(HttpToolsProtocol):
+    """Ignores an offer to upgrade, and drops a client that has stopped reading."""
+
+    _dropping: asyncio.TimerHandle | None = None
+
+    def _should_upgrade(self) -> bool:
+        return True  # uvicorn then starts no work on a request that offers to
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()  # type: ignore[no-untyped-call, unused-ignore]
+        while True:
+            try:
+                return self.parser.feed_data(data)
+            except httptools.HttpParserUpgrade as upgrade:
+                if self.scope["method"] == "CONNECT":
+                    break
+                # Java and curl offer HTTP/2, at which the parser stops short of the body.
+                data = self._head_without_upgrade() + data[upgrade.args[0] :]
+                self.parser = httptools.HttpRequestParser(self)
+            except httptools.HttpParserError:
+                break
+        return self.send_400_response("Invalid HTTP request received.")
+
+    def _head_without_upgrade(self) -> bytes:
+        method, version = self.scope["method"].encode(), self.scope["http_version"].encode()
+        headers = (b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade")
+        return b"%b %b HTTP/%b\r\n%b\r\n" % (method, self.url, version, b"".join(headers))
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        seconds = self.app_state["service"].settings.body_timeout
+        self._dropping = self.loop.call_later(seconds, self.transport.abort)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._dropping:
+            self._dropping.cancel()
