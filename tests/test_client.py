@@ -1,13 +1,19 @@
 import asyncio
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from support import free_port, reviews
-from tonemeter import errors
-from tonemeter.client import AsyncClient, Client, UnreachableError
+from tonemeter import errors, to_columns
+from tonemeter.client import AsyncClient, Client, ServiceError, UnreachableError
 
 
 def test_both_clients_give_what_the_model_gives(server, general):
@@ -56,6 +62,55 @@ def test_a_bad_text_fails_in_its_place(server):
         7,
         "positive",
     )
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        pd.Series(["Good", None], dtype="string"),
+        pa.array(["Good", None]),
+        [np.str_("Good"), pd.NA],
+        [pa.scalar("Good"), float("nan")],
+        [{"id": np.int64(1), "text": np.str_("Good")}, {"id": 2, "text": pd.NA}],
+    ],
+)
+def test_the_values_of_data_frames_are_taken(server, texts):
+    with Client(server.url) as client:
+        good, missing = client.predict_batch(texts)
+        with pytest.raises(TypeError, match="one column"):
+            client.predict_batch(pd.DataFrame({"text": ["Good"]}))
+    assert (good.sentiment, missing.error.code) == ("positive", "empty_text")
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_results_become_a_table(server, general, frame):
+    with Client(server.url) as client:
+        served = frame(to_columns(client.predict_batch(["", "Great food"], aspects=True)))
+    own = frame(to_columns(general.predict_batch(["Great food"])))
+    assert served["probability_positive"][1] == own["probability_positive"][0] > 0.5
+    assert (served["error"][0], served["aspects"][1][0]["text"]) == ("empty_text", "food")
+
+
+def test_a_key_that_cannot_be_sent_is_not_printed():
+    with pytest.raises(ValueError, match="api_key") as refusal:
+        Client(api_key="sesame\nopen")
+    assert "sesame" not in str(refusal.value)
+
+
+def test_another_services_answer_is_an_error():
+    class Other(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.wfile.write(b'HTTP/1.0 200 OK\r\n\r\n{"ok": true}')
+
+    with HTTPServer(("127.0.0.1", 0), Other) as other:
+        for call, texts in ((Client.predict, "Good"), (Client.predict_batch, ["Good"])):
+            threading.Thread(target=other.handle_request).start()
+            with (
+                Client(f"http://127.0.0.1:{other.server_port}") as client,
+                pytest.raises(ServiceError, match="Check the URL"),
+            ):
+                call(client, texts)
 
 
 def test_errors_are_typed(server):

@@ -15,13 +15,14 @@ TEXTS = ["Great", None, "", "Awful 😡"]
 
 
 def test_exports():
-    assert tonemeter.__all__ == ["Prediction", "TonemeterError", "load"]
+    assert tonemeter.__all__ == ["Prediction", "TonemeterError", "load", "to_columns"]
 
 
 @pytest.mark.parametrize(
     "column",
     [
         tuple(TEXTS),
+        list(pa.array(TEXTS)),
         np.array(TEXTS, object),
         pd.Series(TEXTS, index=[9, 8, 7, 6]),
         pd.Series(TEXTS, dtype="string"),

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 import typer
@@ -20,6 +21,33 @@ def test_train_prints_what_the_card_holds_and_the_bundle_is_usable(tmp_path):
     assert (
         json.loads(run("models", "--models=m", "--json", cwd=tmp_path).stdout)["default"] == "mine"
     )
+
+
+def test_english_is_built_on_general_and_measured_beside_it(tmp_path):
+    data = REVIEWS.read_text("utf-8") + ",positive\n"
+    result = json.loads(run("train", "-", "--out", tmp_path, "--json", input=data).stdout)
+    assert (result["base"], result["rows"]) == ("general", 240)
+    assert list(result["references"]) == ["always negative", "general"]
+    assert "skipped for no text: 1" in result["notes"][-1]
+    assert tonemeter.load(tmp_path).predict("Rude staff", aspects=True).aspects
+
+
+def test_another_language_gets_no_base(tmp_path):
+    rows = [
+        f"Das war {w} und ich bin {n},{y}" for n in range(12) for w, y in (("gut", 1), ("mies", 0))
+    ]
+    run("train", "-", "--out", tmp_path, input="\n".join(["text,label", *rows]))
+    assert tonemeter.load(tmp_path).card.base is None
+
+
+def test_the_command_that_compare_gives_trains_its_choice(tmp_path):
+    (tmp_path / "my recipe.toml").write_text("[settings]\nc = 3.0\nemoticons = false\n")
+    given = "--methods=svm,frequency-lr", "--recipe=my recipe.toml", "--text-column=1", "--seed=2"
+    result = json.loads(run("compare", REVIEWS, *given, "--json", "--jobs=1", cwd=tmp_path).stdout)
+    assert "--text-column=1" in result["command"]
+    run(*shlex.split(result["command"])[1:], cwd=tmp_path)
+    recipe = tonemeter.load(tmp_path / "bundles" / "reviews").card.recipe
+    assert recipe == {"method": "svm", "seed": 2, "settings": {"c": 3.0}}
 
 
 @pytest.mark.parametrize(("negatives", "cause"), [(0, "negative has 0"), (3, "negative has 3")])
@@ -87,6 +115,9 @@ def test_several_inputs_become_one_output(tmp_path):
         (["inspect", "nope.csv"], "nope.csv: No such file"),
         (["predict", "--input", REVIEWS], "--output"),
         (["compare", REVIEWS, "--methods=rf:nope"], "uni_tfidf"),
+        (["train", REVIEWS, "--out", FIXTURES], "holds bundles"),
+        (["train", REVIEWS, "--out", REVIEWS / "m"], "is a file"),
+        (["train", REVIEWS, "--out=m", "--method=nb", "--base=general"], "takes no base"),
         (["serve", "--models=nope"], "does not exist"),
     ],
 )

@@ -70,6 +70,22 @@ SAVED = {
     "list.json": json.dumps(OBJECTS, indent=2),
     "list.jsonl": json.dumps(OBJECTS, indent=2),
     "wrapped.json": json.dumps({"count": 6, "data": OBJECTS}),
+    "envelope.json": json.dumps({"message": "All is well", "result": {"items": OBJECTS}}),
+    "keyed.json": json.dumps({f"r{n}": row for n, row in enumerate(OBJECTS)}),
+    "doccano.jsonl": "\n".join(json.dumps({"text": t, "label": ["x", y]}) for t, y in ROWS),
+    "objects.json": json.dumps(
+        [{"text": t, "stars": y, "labels": {"a": 1}} for t, y in coded(1, 5)]
+    ),
+    "label_studio.json": json.dumps(
+        [
+            {
+                "data": {"text": text},
+                "annotations": [{"result": [{"value": {"choices": [label.title()]}}]}],
+                "predictions": [{"result": [{"value": {"choices": ["Neutral"]}}]}],
+            }
+            for text, label in ROWS
+        ]
+    ),
     "columns.json": json.dumps({key: [row[key] for row in OBJECTS] for key in OBJECTS[0]}),
 }
 
@@ -130,7 +146,7 @@ def test_data_that_looks_like_structure_stays_data(read, content, texts):
 
 
 def test_a_label_called_none_is_not_a_missing_label(read):
-    data = read("rows.csv", "text,label\na,NONE\nb,\n", labels="none=neutral", text_column="1")
+    data = read("rows.csv", "text,label\na,NONE\nb,\n", labels="none=neutral", text_columns=["1"])
     assert pairs(data) == [("a", "neutral")]
 
 
@@ -144,6 +160,7 @@ def test_fasttext_lines_and_the_labels_option(read):
 @pytest.mark.parametrize("separator", [",", "\t"])
 def test_a_stray_quote_swallows_no_rows(read, last, separator):
     rows = [('"never closed', "negative"), ("in between", "positive"), (last, "negative")]
+    rows.append(('"Not" valid', "positive"))
     content = "".join(separator.join(row) + "\n" for row in [("text", "label"), *rows])
     assert pairs(read("rows.csv", content)) == rows
 
@@ -164,14 +181,18 @@ def test_another_encoding_can_be_named(read):
 @pytest.mark.parametrize(
     ("content", "remedy"),
     [
-        ("text,label\na,0\nb,1\nc,2\n", "--labels 0=negative,1=neutral,2=positive"),
-        ("text,label\na,1\nb,2\n", "--labels 1=negative,2=positive"),
+        ("text,label\na,0\nb,1\nc,2\n", r"--labels '0=\?,1=\?,2=\?'"),
+        ("text,label\na,urgent\nb,neg\n", r"neg=negative,urgent=\?"),
         ("text,label\na,positif\nb,négatif\n", "--labels"),
         ("text,stars\na,2\nb,3\nc,4\n", "--labels"),
-        ("text,is_negative\na,0\nb,1\n", "--labels 0=positive,1=negative"),
+        ("text,is_negative\na,0\nb,1\n", "--labels"),
         ("text,verified\na,0\nb,1\n", "--label-column"),
         ("review,comment,label\na b,c d,pos\n", "--text-column review"),
         ("text,label,sentiment\na,pos,neg\n", "--label-column label"),
+        ('text,id,label\n"never closed,1\nb,2,pos\n'.replace("2,pos", "2,"), "no labels"),
+        ("text,label\nisn’t good,neg\n".encode() + b"bad \xff,neg\n", "UTF-8, but line 3"),
+        ("Report,May,\nname,review,city\nAl,So good,Rome\n", "--header-row 2"),
+        ('{"a": [{"text": "x"}], "b": [{"text": "y"}]}', "--sheet a"),
         ("text,label\n", "no rows"),
         ("", "empty"),
         ('{"text": "a", "label": "pos"}\n{"text": \n', "line 2"),
@@ -181,6 +202,25 @@ def test_another_encoding_can_be_named(read):
 def test_what_is_unclear_is_refused_with_the_remedy(read, content, remedy):
     with pytest.raises(DataError, match=f"rows.csv: .*{remedy}"):
         read("rows.csv", content)
+
+
+def test_ranges_of_labels(read):
+    content = "text,nps\n" + "".join(f"text {n},{n}\n" for n in (0, 6, 6.5, 7, 10))
+    data = read("rows.csv", content, labels="0-6=negative,7-8=neutral,9-10=positive")
+    assert (data.labels, len(data.skipped)) == (["negative", "negative", "neutral", "positive"], 1)
+    with pytest.raises(DataError, match="6 both negative and neutral"):
+        read("rows.csv", content, labels="0-6=negative,6-8=neutral")
+
+
+@pytest.mark.parametrize("labels", [None, "0=positive,1=negative", "pos=positive,neg=negative"])
+def test_hugging_faces_class_names_and_unlabelled_rows(tmp_path, labels):
+    features = {"info": {"features": {"label": {"names": ["pos", "neg"], "_type": "ClassLabel"}}}}
+    rows = pa.table({"text": ["Good", "Bad", "Who knows"], "label": [0, 1, -1]})
+    pq.write_table(
+        rows.replace_schema_metadata({"huggingface": json.dumps(features)}), tmp_path / "a"
+    )
+    data = read_labelled(str(tmp_path / "a"), ReadOptions(labels=labels))
+    assert pairs(data) == [("Good", "positive"), ("Bad", "negative")]
 
 
 @pytest.mark.system

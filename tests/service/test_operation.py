@@ -1,7 +1,11 @@
 """Swaps, workers, overload, keys, logs and shutdown, on real server processes."""
 
 import json
+import os
 import shutil
+import socket
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -9,9 +13,10 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import tonemeter
-from support import FIXTURES, eventually, run, serving
+from support import COMMAND, FIXTURES, eventually, free_port, run, serving
 from tonemeter.client import Client
 from tonemeter.errors import OverloadedError
+from tonemeter.service.server import PING_SECONDS
 
 OTHER = FIXTURES / "fbsem"
 
@@ -35,6 +40,64 @@ def test_bundles_are_added_replaced_broken_and_removed_while_serving(bundle):
         assert server.http.get("/models").json()["broken"] == []
 
 
+def workers_of(server):
+    children = psutil.Process(server.process.pid).children()
+    return [c for c in children if c.status() != "zombie" and "spawn_main" in " ".join(c.cmdline())]
+
+
+def test_a_worker_that_is_killed_during_a_ping_is_replaced_without_waiting(bundle):
+    with serving("--models", bundle.parent, "--workers", 2) as server:
+        eventually(lambda: server.log.read_text().count("startup complete") == 2)
+        worker = workers_of(server)[0]
+        worker.suspend()
+        time.sleep(1)  # the supervisor pings twice a second
+        worker.kill()
+        eventually(lambda: f"[{worker.pid}] died" in server.log.read_text(), PING_SECONDS / 2)
+        eventually(lambda: server.log.read_text().count("startup complete") == 3)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_workers_that_cannot_start_end_the_command_with_an_error(tmp_path, workers):
+    (tmp_path / "numba.py").write_text("raise ImportError('broken on purpose')")
+    command = [*COMMAND, "serve", f"--workers={workers}", f"--port={free_port()}"]
+    broken = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(command, env=broken, capture_output=True, text=True, timeout=PING_SECONDS)
+    assert done.returncode > 0
+    assert "broken on purpose" in done.stderr
+
+
+def test_a_client_that_stops_reading_is_dropped_and_does_not_block_sigterm():
+    body = json.dumps({"text": "good " * 190_000, "explain": True}).encode()
+    with serving("--body-timeout", 2, "--queue-size", 1) as server:
+        with server.begin_upload(body, len(body)) as stalled:
+            assert stalled.recv(12, socket.MSG_WAITALL) == b"HTTP/1.1 200"
+            eventually(lambda: server.predict("good " * 20_000).is_success)
+        with server.begin_upload(body, len(body)) as stalled:
+            assert stalled.recv(12, socket.MSG_WAITALL) == b"HTTP/1.1 200"
+            server.process.terminate()
+            server.process.wait(20)
+
+
+def test_the_variable_of_models_keeps_its_spaces_and_an_empty_key_is_refused(bundle):
+    folder = bundle.parent.rename(bundle.parent.with_name("my models"))
+    assert "mine" in run("models", env=os.environ | {"TONEMETER_MODELS": str(folder)}).stdout
+    assert "is empty" in run("serve", ok=False, env=os.environ | {"TONEMETER_API_KEY": "\n"}).stderr
+
+
+def test_metrics_show_versions_confidence_and_warnings(general):
+    with serving() as server:
+        texts = ["Lovely", "Das ist leider nicht gut", "qzxv wjkq good"]
+        server.http.post("/predict/batch", json={"texts": texts[1:], "per_model": False})
+        server.predict(texts[0], explain=True)
+        metrics = server.http.get("/metrics").text
+    confidences = general.predict(texts[0]).confidence + general.predict(texts[2]).confidence
+    assert f'tonemeter_model_info{{model="general",version="{general.version}"}} 1' in metrics
+    assert 'tonemeter_confidence_count{model="general"} 2' in metrics
+    assert f'tonemeter_confidence_sum{{model="general"}} {str(confidences)[:5]}' in metrics
+    for warning in ("other_language", "few_known_words"):
+        assert f'tonemeter_warnings_total{{model="general",warning="{warning}"}} 1' in metrics
+
+
 def test_killed_workers_are_replaced_and_keep_a_removed_default_and_their_counts(bundle):
     with serving("--models", bundle.parent, "--workers", 2) as server:
 
@@ -51,9 +114,8 @@ def test_killed_workers_are_replaced_and_keep_a_removed_default_and_their_counts
             [version] = set().union(*pool.map(versions, range(8)))
         eventually(lambda: {counted() for _ in range(30)} == {200})
         shutil.rmtree(bundle)
-        for child in psutil.Process(server.process.pid).children():
-            if "spawn_main" in " ".join(child.cmdline()):
-                child.kill()
+        for worker in workers_of(server):
+            worker.kill()
         eventually(lambda: server.log.read_text().count("startup complete") == 4)
         assert counted() == 200
         assert server.predict().json()["version"] == version
@@ -125,6 +187,7 @@ def test_key_cors_and_logs():
             server.http.headers = {"Authorization": key}
             assert server.predict().json()["code"] == "unauthorized"
             assert server.http.get("/metrics").status_code == 401
+            assert ("wrong" if "Bearer" in str(key) else "missing") in server.predict().text
         asking = {"Origin": site, "Access-Control-Request-Method": "POST"}
         assert (
             server.http.options("/predict", headers=asking).headers["access-control-allow-origin"]

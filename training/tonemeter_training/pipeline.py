@@ -1,60 +1,85 @@
 """From labelled files and a recipe to a bundle with its card."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 import numpy as np
-from sklearn.base import clone
+from tqdm import tqdm
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle, Card, Source
 from tonemeter.files.labelled import Labelled
 from tonemeter.model import Model
-from tonemeter_training.ensemble.splits import holdout, require_enough
-from tonemeter_training.evaluation.held_out import evaluate, take
+from tonemeter_training.ensemble.splits import folds, holdout, require_enough, take
+from tonemeter_training.evaluation.assessment import Assessment, how_tested
 from tonemeter_training.evaluation.identity_check import identity_check
-from tonemeter_training.recipe import Credit, Recipe, build
+from tonemeter_training.evaluation.trials import Fold, Trial, run_trials
+from tonemeter_training.recipe import NO_BASE, Credit, Recipe, build, with_base
 
 HELD_OUT_SHARE = 0.2
+FOLDS, MOST_CROSS_VALIDATED = 5, 3000  # rows, beyond which a fifth of them is enough to test on
 _LIBRARIES = ("tonemeter", "scikit-learn", "gensim", "nltk", "numpy", "scipy", "numba")
 
 
-def pool(data: Sequence[Labelled]) -> tuple[list[str], Array]:
-    """The texts and labels of several sources, if they are enough to train on."""
-    texts = [text for source in data for text in source.texts]
-    labels = np.array([label for source in data for label in source.labels])
-    require_enough(texts, labels)
-    return texts, labels
+@dataclass(frozen=True)
+class Job:
+    """Rows that are enough to train on, and a recipe whose base is settled."""
+
+    data: Sequence[Labelled]
+    texts: list[str]
+    labels: Array
+    recipe: Recipe
+
+    @classmethod
+    def of(cls, data: Sequence[Labelled], recipe: Recipe) -> "Job":
+        texts = [text for source in data for text in source.texts]
+        labels = np.array([label for source in data for label in source.labels])
+        recipe = with_base(recipe, texts)
+        require_enough(texts, labels, recipe.base != NO_BASE)
+        return cls(data, texts, labels, recipe)
 
 
 def train(
-    data: Sequence[Labelled],
-    recipe: Recipe,
+    job: Job,
+    name: str,
     folders: Sequence[Path] = (),
     jobs: int | None = None,
     progress: bool = False,
-) -> Bundle:
-    """Measure a model on held-out rows, and then fit the one to keep on all rows."""
-    estimator = build(recipe, folders).set_params(n_jobs=jobs, verbose=progress)
-    texts, labels = pool(data)
-    fitted, held_out = holdout(texts, labels, HELD_OUT_SHARE, recipe.seed)
-    trial = clone(estimator).fit(take(texts, fitted), labels[fitted]).compile()
-    evaluation = evaluate(Model(trial, "trial"), take(texts, held_out), labels[held_out])
+) -> tuple[Bundle, Assessment]:
+    """Measure the method on rows that it was not fitted on, and then fit it on all rows."""
+    texts, labels, recipe = job.texts, job.labels, job.recipe
+    is_small = len(texts) <= MOST_CROSS_VALIDATED
+    estimator = build(recipe, folders).set_params(n_jobs=jobs, verbose=progress and not is_small)
+    splits = (
+        folds(texts, labels, FOLDS, recipe.seed)
+        if is_small
+        else [holdout(texts, labels, HELD_OUT_SHARE, recipe.seed)]
+    )
+    steps = tqdm(splits, "Folds", leave=False, disable=not (progress and is_small))
+    trials = [run_trials(Fold.of(texts, labels, s), {name: estimator}, False)[name] for s in steps]
+    trial, rows = Trial.joined(trials), np.concatenate([test for _, test in splits])
+    truth = np.unique(labels, return_inverse=True)[1][rows]
     bundle: Bundle = estimator.fit(texts, labels).compile()
+    model, outcomes = Model(bundle, name), (trial.outcome(truth), trial.member_outcomes(truth))
+    assessment = Assessment(
+        name, how_tested(len(texts), splits), take(texts, rows), rows, *outcomes, model
+    )
     card = Card(
         method=recipe.method,
         description=recipe.description,
         recipe={"method": recipe.method, "seed": recipe.seed, "settings": recipe.settings},
-        sources=_sources(data, recipe),
-        metrics=evaluation.outcome.scores().brief(),
-        member_metrics={name: m.scores().brief() for name, m in evaluation.members.items()},
-        checks=identity_check(Model(bundle, "final")) if "identity" in recipe.checks else {},
+        sources=[*_sources(job.data, recipe), *bundle.card.sources],
+        metrics=assessment.scores.brief(),
+        member_metrics=assessment.member_metrics(),
+        checks=identity_check(model) if "identity" in recipe.checks else {},
         libraries={name: version(name) for name in _LIBRARIES},
+        base=bundle.card.base,
+        base_version=bundle.card.base_version,
     )
-    return replace(bundle, card=card)
+    return replace(bundle, card=card), assessment
 
 
 def _sources(data: Sequence[Labelled], recipe: Recipe) -> list[Source]:

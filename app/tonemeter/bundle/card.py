@@ -1,5 +1,6 @@
 """The model card: what was trained, on what, and how well it did."""
 
+import math
 from typing import Any
 
 from msgspec import Struct
@@ -24,6 +25,13 @@ class Metrics(Struct, frozen=True):
     calibration_error: float
 
 
+def wilson_interval(share: float, rows: int) -> tuple[float, float]:
+    """Where a share of some rows may truly lie, with 95% confidence."""
+    prior = 1.959964**2 / rows
+    middle, half = share + prior / 2, math.sqrt(prior * share * (1 - share) + prior**2 / 4)
+    return max(0.0, (middle - half) / (1 + prior)), min(1.0, (middle + half) / (1 + prior))
+
+
 class Card(Struct, frozen=True):
     """How a bundle was made."""
 
@@ -35,3 +43,5 @@ class Card(Struct, frozen=True):
     member_metrics: dict[str, Metrics] = {}
     checks: dict[str, float] = {}
     libraries: dict[str, str] = {}
+    base: str | None = None
+    base_version: str | None = None

@@ -31,6 +31,10 @@ AsJSON = Annotated[bool, Option("--json", help="Print JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with charts.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler.")]
 RecipeFile = Annotated[Path | None, Option(metavar="FILE.toml", help="Settings for training.")]
+Base = Annotated[
+    str | None,
+    Option(metavar="MODEL|none", help="What to build on. By default, general for English texts."),
+]
 Seed = Annotated[int | None, Option(min=0, help="One seed gives one result. By default, 0.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, one for each core.")]
 
@@ -44,6 +48,15 @@ def check_report(report: Path | None, sources: list[str]) -> None:
 
 def listed(items: str) -> list[str]:
     return [item.strip() for item in items.split(",") if item.strip()]
+
+
+def as_arguments(reading: ReadOptions) -> list[str]:
+    """The options that give the same reading again."""
+    given = ((flag, getattr(reading, name)) for name, (_, flag, _) in _READING.items())
+    values = (
+        (flag, value if isinstance(value, list | tuple) else [value]) for flag, value in given
+    )
+    return [f"{flag}={value}" for flag, some in values for value in some if value is not None]
 
 
 def reads_files(labelled: bool) -> Callable[[Command], Command]:

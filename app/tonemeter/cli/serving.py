@@ -8,7 +8,7 @@ from typer import Option
 
 from tonemeter.catalog import check_folders, choose_default
 from tonemeter.cli import options
-from tonemeter.cli.terminal import note, percent, print_json, print_table
+from tonemeter.cli.terminal import interval, note, percent, print_json, print_table
 from tonemeter.errors import ModelNotFoundError, TonemeterError
 from tonemeter.service.settings import Settings
 
@@ -91,11 +91,12 @@ def models(models: Folders = None, as_json: options.AsJSON = False) -> None:
             model.version,
             model.method,
             ", ".join(model.labels),
-            percent(model.metrics.accuracy if model.metrics else None),
+            percent(model.metrics and model.metrics.accuracy),
+            interval(model.metrics.accuracy, model.metrics.rows) if model.metrics else "-",
         )
         for model in found
     ]
-    print_table(("name", "version", "method", "labels", "held-out accuracy"), rows, left=4)
+    print_table(("name", "version", "method", "labels", "held-out accuracy", "95%"), rows, left=4)
     for fault in faults.values():
         note(fault)
     return None

@@ -42,6 +42,12 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.1f}"
 
 
+def interval(accuracy: float, rows: int) -> str:
+    from tonemeter.bundle.card import wilson_interval
+
+    return "-".join(map(percent, wilson_interval(accuracy, rows)))
+
+
 @contextmanager
 def counting(rows: "Rows") -> Iterator["Rows"]:
     """The same rows, with a progress bar as they are read."""

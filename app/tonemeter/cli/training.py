@@ -1,23 +1,24 @@
 """`train`, `evaluate`, `compare` and `distill`, which need extras."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import msgspec
 from typer import Argument, Option
 
 import tonemeter
 from tonemeter.cli import options
+from tonemeter.cli.assessments import show_assessment, show_comparison
 from tonemeter.cli.data import read
-from tonemeter.cli.terminal import note, percent, print_json, print_table, shows_progress
+from tonemeter.cli.terminal import harmless, note, print_json, shows_progress
 from tonemeter.extras import needs_extra
 from tonemeter.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from tonemeter.bundle import Metrics
-    from tonemeter_training.evaluation.comparison import Result
+    from tonemeter.files.labelled import Labelled
+    from tonemeter_training.evaluation.assessment import Assessment
 
 
 @options.reads_files(labelled=True)
@@ -25,7 +26,10 @@ def train(
     data: options.ManyData,
     out: Annotated[Path, Option(metavar="DIR", help="The bundle's folder.")],
     method: Annotated[str | None, Option(help="By default, ngram-stack.")] = None,
+    base: options.Base = None,
     recipe: options.RecipeFile = None,
+    as_json: options.AsJSON = False,
+    report: options.Report = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     *,
@@ -34,20 +38,24 @@ def train(
     """Train a model, and write it as a bundle."""
     with needs_extra("train"):
         from tonemeter_training import pipeline
-        from tonemeter_training.recipe import read_recipe
+        from tonemeter_training.recipe import NO_BASE, read_recipe, without_others_settings
     from tonemeter.bundle import write_bundle
     from tonemeter.bundle.storage import check_destination
 
-    settled = read_recipe(recipe, method, seed)
+    settled = read_recipe(recipe, method=method, base=base, seed=seed)
+    settled = without_others_settings(settled) if method else settled
+    options.check_report(report, data)
     check_destination(out)
-    sources = [read(source, reading) for source in data]
-    note(f"Training {settled.method}: on four fifths of the rows to measure it, and then on all.")
-    bundle = pipeline.train(sources, settled, _folders(recipe, data), jobs or -1, shows_progress())
+    job = pipeline.Job.of([read(source, reading) for source in data], settled)
+    on_base = "" if job.recipe.base == NO_BASE else f" on the base {job.recipe.base}"
+    note(f"Training {settled.method}{on_base}: first to measure it, and then on all the rows.")
+    bundle, result = pipeline.train(
+        job, out.absolute().name, _folders(recipe, data), jobs or -1, shows_progress()
+    )
     write_bundle(bundle, out)
-    assert bundle.card.metrics
-    print(f"Held out: {bundle.card.metrics.rows:,} rows.")
-    _print_metrics(settled.method, bundle.card.metrics, bundle.card.member_metrics)
-    print(f"Wrote {out}, version {bundle.version}.")
+    about = {"model": result.name, "version": bundle.version, "base": bundle.card.base}
+    _present(result, job.data, about if as_json else None, report)
+    (note if as_json else print)(harmless(f"Wrote {out}, version {bundle.version}."))
 
 
 @options.reads_files(labelled=True)
@@ -61,30 +69,17 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled data."""
     with needs_extra("train"):
-        from tonemeter_training.evaluation import held_out
+        from tonemeter_training.evaluation import assessment
 
     options.check_report(report, [data])
     loaded = tonemeter.load(model)
     rows = read(data, reading)
-    result = held_out.evaluate(loaded, rows.texts, rows.labels)
-    scores = result.outcome.scores()
-    members = {name: outcome.scores().brief() for name, outcome in result.members.items()}
-    if result.neutral_left_out:
-        note(
-            f"{result.neutral_left_out:,} neutral rows are left out, as the model has two classes."
-        )
-    if as_json:
-        about = {"model": loaded.name, "version": loaded.version, "labels": loaded.labels}
-        rest = {"neutral_left_out": result.neutral_left_out, "members": members}
-        print_json(about | msgspec.structs.asdict(scores) | rest)
-    else:
-        print(f"{scores.rows:,} rows; {scores.abstentions:,} abstentions, which count as errors.")
-        _print_metrics(loaded.name, scores, members)
-    if report:
-        from tonemeter_training.report import write_evaluation
-
-        write_evaluation(result, rows.name, report)
-        note(f"Wrote {report}.")
+    result = assessment.evaluate(loaded, rows.texts, rows.labels)
+    left_out = len(rows.texts) - len(result.texts)
+    about = {"model": loaded.name, "version": loaded.version, "neutral_left_out": left_out}
+    for remark in result.notes if as_json else ():
+        note(remark)
+    _present(result, [rows], about if as_json else None, report)
 
 
 @options.reads_files(labelled=True)
@@ -92,7 +87,7 @@ def compare(
     data: options.Data,
     methods: Annotated[
         str | None,
-        Option(metavar="A,B,...", help="Methods, baselines such as rf:uni_tfidf, or `baselines`."),
+        Option(metavar="A,B,...", help="Methods, models, bundles, or baselines such as rf:sg_ns."),
     ] = None,
     folds: Annotated[int, Option(min=2, help="How many folds.")] = 5,
     first: Annotated[int | None, Option(min=1, help="Run only this many of the folds.")] = None,
@@ -101,6 +96,7 @@ def compare(
     ] = None,
     as_json: options.AsJSON = False,
     report: options.Report = None,
+    base: options.Base = None,
     recipe: options.RecipeFile = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
@@ -114,14 +110,15 @@ def compare(
         from tonemeter_training.ensemble import splits
         from tonemeter_training.evaluation import comparison
         from tonemeter_training.evaluation.candidates import candidates
-        from tonemeter_training.recipe import read_recipe
+        from tonemeter_training.methods import DEFAULT_METHOD
+        from tonemeter_training.recipe import for_method, read_recipe
     from tonemeter.files.output.cluster import connect
 
     options.check_report(report, [data])
-    settled = read_recipe(recipe, seed=seed)
-    entrants = candidates(methods, settled, _folders(recipe, [data]))
     rows = read(data, reading)
-    texts, truth = pipeline.pool([rows])
+    job = pipeline.Job.of([rows], read_recipe(recipe, method=DEFAULT_METHOD, base=base, seed=seed))
+    texts, truth, settled = job.texts, job.labels, job.recipe
+    entrants = candidates(methods, settled, _folders(recipe, [data]))
     if holdout:
         parts = [splits.holdout(texts, truth, holdout, settled.seed)]
     else:
@@ -132,16 +129,23 @@ def compare(
         )
     if result.resumed:
         note(f"Resumed: {result.resumed} results were kept from an interrupted run.")
+    result.assessment.notes.extend([*rows.omissions(), *result.leaks(rows.name)])
+    command = None
+    if result.needs_training:
+        chosen = {"method": result.recommended, "recipe": recipe, "seed": seed}
+        chosen |= {"base": for_method(settled, result.assessment.name).base}
+        given = [f"--{name}={value}" for name, value in chosen.items() if value is not None]
+        start = "tonemeter", "train", data, f"--out=bundles/{rows.name.strip('-') or 'mine'}"
+        command = shlex.join([*start, *given, *options.as_arguments(reading)])
     if as_json:
-        print_json(result.summary())
+        print_json(result.summary() | {"command": command})
     else:
-        header = ("method", "accuracy", "±", "macro-F1", "AUROC", "ECE", "p", "texts/s", "MB")
-        print_table(header, map(_result_cells, result.ranking))
-        print(f"\np is McNemar's test against the first. {result.advice()}")
+        show_comparison(result)
+        print(harmless(f"\nTo train it:\n  {command}\n") if command else "", end="")
     if report:
         from tonemeter_training.report import write_comparison
 
-        write_comparison(result, rows.name, report)
+        write_comparison(result, rows, command, report)
         note(f"Wrote {report}.")
 
 
@@ -172,31 +176,22 @@ def distill(
         print(f"Wrote {out / name}, version {bundle.version}.")
 
 
-def _result_cells(result: "Result") -> tuple[str, ...]:
-    scores, speed, size = result.scores, result.texts_per_second, result.size_bytes
-    return (
-        result.name,
-        *map(percent, (scores.accuracy, result.deviation, scores.macro_f1, scores.auroc)),
-        f"{scores.calibration_error:.3f}",
-        f"{result.mcnemar:.3f}",
-        f"{round(speed, -2):,.0f}" if speed else "-",
-        f"{size / 1e6:.2f}" if size else "-",
-    )
+def _present(
+    result: "Assessment",
+    data: "Sequence[Labelled]",
+    about: dict[str, Any] | None,
+    report: Path | None,
+) -> None:
+    """With `about`, as JSON."""
+    result.notes.extend(remark for source in data for remark in source.omissions())
+    print_json(about | result.summary()) if about else show_assessment(result)
+    if report:
+        from tonemeter_training.report import write_assessment
+
+        write_assessment(result, data, report)
+        note(f"Wrote {report}.")
 
 
 def _folders(recipe: Path | None, data: list[str]) -> list[Path]:
     """Where to look for the files that a recipe names."""
     return [Path(path).parent for path in (recipe, *data) if path]
-
-
-def _print_metrics(name: str, whole: "Metrics", members: Mapping[str, "Metrics"]) -> None:
-    named = {name: whole} | {f"  {member}": metrics for member, metrics in members.items()}
-    rows = (
-        (
-            title,
-            *map(percent, (m.accuracy, m.macro_f1, m.macro_recall)),
-            f"{m.calibration_error:.3f}",
-        )
-        for title, m in named.items()
-    )
-    print_table(("", "accuracy", "macro-F1", "macro recall", "ECE"), rows)

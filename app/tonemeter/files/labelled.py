@@ -24,6 +24,7 @@ class Labelled:
     source: str
     texts: list[str]
     labels: list[Label]
+    lines: list[int]
     notes: list[str]
     columns: list[str]
     text_columns: list[str]
@@ -34,6 +35,10 @@ class Labelled:
     @property
     def name(self) -> str:
         return Path(self.source).absolute().name.split(".")[0]
+
+    def omissions(self) -> list[str]:
+        counts = Counter(reason for _, reason in self.skipped)
+        return [f"Rows of {self.name} skipped for {reason}: {n:,}." for reason, n in counts.items()]
 
     def account(self) -> str:
         """What was chosen, what was read, and what was not."""
@@ -92,7 +97,7 @@ def _label(source: str, rows: Rows, chunks: list[Chunk]) -> Labelled:
         raise DataError(f"The column {label_column} holds no labels.")
     meanings = labels.meaning(set(given) - {""}, label_column, options.labels)
 
-    kept_texts, kept_labels = [], []
+    kept_texts, kept_labels, kept_lines = [], [], []
     skipped = [skip for chunk in chunks for skip in chunk.malformed]
     lines = (line for chunk in chunks for line in chunk.lines)
     for line, text, mark in zip(lines, texts, given, strict=True):
@@ -104,10 +109,11 @@ def _label(source: str, rows: Rows, chunks: list[Chunk]) -> Labelled:
         else:
             kept_texts.append(text)
             kept_labels.append(meanings[mark])
+            kept_lines.append(line)
     if not kept_texts:
         raise DataError(f"No row has both a text and one of the labels {', '.join(meanings)}.")
     choice = table.schema.names, rows.text_columns, label_column, meanings
-    return Labelled(source, kept_texts, kept_labels, table.notes, *choice, skipped)
+    return Labelled(source, kept_texts, kept_labels, kept_lines, table.notes, *choice, skipped)
 
 
 def _named(marks: list[str], class_names: list[str] | None, option: str | None) -> list[str]:

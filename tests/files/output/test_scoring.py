@@ -1,6 +1,10 @@
 import csv
 import datetime
 import json
+import math
+import resource
+import subprocess
+import uuid
 from functools import partial
 
 import msgspec
@@ -9,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from support import COMMAND, REVIEWS, eventually, run
 from tonemeter.errors import DataError
 from tonemeter.files.options import ReadOptions
 from tonemeter.files.output.scoring import Scorer, check_output, score_rows
@@ -69,6 +74,62 @@ def test_aspects_reach_every_format(score, general, output):
     }
     expected = [answer.aspects for answer in general.predict_batch(texts, aspects=True)]
     assert read[path.suffix]() == msgspec.to_builtins(expected)
+
+
+RARE = {
+    "uuid": (pa.array([uuid.UUID(int=5).bytes], pa.uuid()), str(uuid.UUID(int=5))),
+    "bytes": (pa.array([b"\xff\0"]), "0xff00"),
+    "infinity": (pa.array([-math.inf]), "-inf"),
+    "duration": (pa.array([90_000], pa.duration("ms")), "PT90S"),
+    "far date": (pa.array([3_000_000], pa.date32()), "10183-09-21"),
+    "far in a list": (pa.array([[3_000_000]], pa.list_(pa.date32())), "10183-09-21"),
+    "nanoseconds": (pa.array([1], pa.timestamp("ns")), "00:00:00.000000001"),
+    "bytes in an object": (pa.array([{"key": b"\xff"}]), "0xff"),
+}
+
+
+def as_text(path):
+    if path.suffix == ".xlsx":
+        return str(list(openpyxl.load_workbook(path).active.values))
+    return path.read_text("utf-8")
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.jsonl", "out.xlsx"])
+@pytest.mark.parametrize("kind", RARE)
+def test_a_value_that_a_format_lacks_is_faithful_text(score, tmp_path, output, kind):
+    column, text = RARE[kind]
+    pq.write_table(pa.table([["Good"], column, [1]], ["text", "a", "a"]), tmp_path / "in.parquet")
+    assert text.lower() in as_text(score("in.parquet", None, output)[0]).lower()
+
+
+def test_a_workbooks_times_errors_and_large_numbers_are_kept(score, tmp_path):
+    book, day = openpyxl.Workbook(), datetime.datetime(2026, 3, 1)
+    rows = [["Good", day, "#N/A", 1e23], ["Bad", day.replace(hour=9), 2, 1.5]]
+    for row in [["text", "at", "found", "size"], *rows]:
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    sheet = openpyxl.load_workbook(score("in.xlsx", None, "out.xlsx")[0]).active
+    assert [list(row[:4]) for row in sheet.values][1:] == rows
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:K3")
+    assert sheet.column_dimensions["B"].width > len(str(day))
+
+
+def test_sigterm_leaves_no_draft(tmp_path):
+    (tmp_path / "in.txt").write_text("The room was fine\n" * 500_000)
+    arguments = ["predict", "--input=in.txt", "--output=out.xlsx"]
+    with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path) as process:
+        eventually(lambda: list(tmp_path.glob(".*")))
+        process.terminate()
+    assert [path.name for path in tmp_path.iterdir()] == ["in.txt"]
+
+
+def test_no_room_for_a_workbook_is_a_plain_error(tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    arguments = "predict", "--input", REVIEWS, "--output", tmp_path / "out.xlsx"
+    assert "too large" in run(*arguments, ok=False, preexec_fn=limit_files).stderr
+    assert not list(tmp_path.iterdir())
 
 
 def test_many_lines_stay_in_order(score, general):

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tonemeter
-from support import ROOT, SHIPPED, reviews
+from support import ROOT, SHIPPED, example_answers, reviews
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
@@ -213,6 +214,51 @@ def test_cors_is_off(server):
 def test_the_committed_openapi_file_is_current(server):
     committed = json.loads((ROOT / "docs" / "openapi.json").read_text("utf-8"))
     assert server.http.get("/openapi.json").json() == committed, "run scripts/openapi.py"
+
+
+def nearly(value):
+    """Another processor may round a network's last digits differently."""
+    if isinstance(value, dict):
+        return {key: nearly(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(nearly, value))
+    return pytest.approx(value, abs=0.01) if isinstance(value, float) else value
+
+
+def test_each_example_is_the_answer_to_the_request_that_is_filled_in(server):
+    paths, answers = server.http.get("/openapi.json").json()["paths"], example_answers(server)
+    assert {"/predict", "/models/{name}"} < set(answers)
+    for path, answer in answers.items():
+        [operation] = paths[path].values()
+        shown = operation["responses"]["200"]["content"]["application/json"]["example"]
+        assert answer == nearly(shown), "run scripts/openapi.py"
+
+
+def test_the_schema_asks_for_the_key_and_requires_only_the_text(server):
+    document = server.http.get("/openapi.json").json()
+    request = document["components"]["schemas"]["PredictRequest"]
+    assert {"key": []} in document["paths"]["/metrics"]["get"]["security"]
+    assert request["required"] == ["text"]
+    assert not any("default" in field for field in request["properties"].values())
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        [b'Content-Length: 16\r\n\r\n{"text": "Good"}'],
+        [b"Content-Length: 16\r\n\r\n", b'{"text": "Good"}'],
+        [b'Transfer-Encoding: chunked\r\n\r\n10\r\n{"text": "Good"}\r\n0\r\n\r\n'],
+    ],
+)
+def test_an_offer_of_http2_is_ignored(server, rest):
+    head = b"POST /predict HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n"
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        for part in [head, *rest] * 2:
+            connection.sendall(part)
+        answers = b""
+        while answers.count(b'"version"') < 2 and (more := connection.recv(4096)):
+            answers += more
+    assert answers.count(b"HTTP/1.1 200") == answers.count(b'"sentiment":"positive"') == 2
 
 
 def test_schemathesis_finds_no_500_and_no_answer_off_the_schema(server, tmp_path):

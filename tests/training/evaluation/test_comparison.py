@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from support import reviews
+from support import FIXTURES, reviews
 from tonemeter_training.ensemble.splits import folds, holdout
 from tonemeter_training.evaluation import comparison
 from tonemeter_training.evaluation.baselines import BASELINES
@@ -95,11 +95,36 @@ def test_scores_of_a_worked_example():
     scores = outcome([1, 1, 1, 0, 0], [0.95, 0.95, 0.25, 0.05, 0.5], np.arange(5) == 4).scores()
     assert scores.confusion == [[1, 0, 1], [1, 2, 0]]
     assert (scores.accuracy, scores.abstentions) == (0.6, 1)
-    assert (scores.ppv, scores.npv, scores.tpr, scores.tnr) == pytest.approx(
-        (2 / 3, 0.5, 2 / 3, 0.5)
-    )
+    assert (scores.ppv, scores.npv, scores.tpr, scores.tnr) == pytest.approx((1, 0.5, 2 / 3, 0.5))
     assert scores.auroc == pytest.approx(5 / 6)
     assert scores.calibration_error == pytest.approx((3 * 0.05 + 0.75 + 0.5) / 5)
+
+
+def test_an_abstention_lowers_recall_and_no_precision():
+    scores = Outcome.of(np.array([0, 1, 2, 2]), np.eye(3)[[0, 1, 2, 0]], np.arange(4) == 3).scores()
+    assert [(c.precision, c.recall) for c in scores.classes.values()] == [(1, 1), (1, 1), (1, 0.5)]
+    assert (scores.ppv, scores.f1) == (1, scores.macro_f1)
+    assert scores.accuracy_interval == pytest.approx((0.3006, 0.9544), abs=1e-4)
+
+
+def test_thresholds_of_a_worked_example():
+    found = outcome([1, 1, 0, 0], [0.97, 0.3, 0.15, 0.5], np.arange(4) == 3).thresholds()
+    kept = {t.confidence: (t.coverage, t.accuracy, t.classes["negative"].precision) for t in found}
+    assert (kept[0], kept[0.8], kept[0.95]) == ((0.75, 2 / 3, 0.5), (0.5, 1, 1), (0.25, 1, None))
+    assert 0.99 not in kept
+
+
+def test_on_random_labels_nothing_is_recommended():
+    labels = np.random.default_rng(0).choice(["negative", "positive"], len(TEXTS), p=[0.86, 0.14])
+    result = compare("lr,nb", labels=labels)
+    assert result.recommended is None
+    assert "better than always negative" in " ".join(result.verdict())
+
+
+def test_trained_models_can_be_compared_and_need_no_training():
+    result = compare(f"general,shipped/lr-svm,{FIXTURES / 'fbsem'},nb")
+    assert (len(result.ranking), result.recommended) == (4, "general")
+    assert result.verdict()[-1] == "Use general as it is."
 
 
 def test_significance_of_a_worked_example():

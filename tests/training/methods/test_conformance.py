@@ -66,3 +66,38 @@ def test_a_words_weight_is_its_effect_on_the_score(fitted):
 def test_one_seed_gives_one_version(fitted):
     estimator, model, _, training = fitted
     assert clone(estimator).fit(*training).compile().version == model.version
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_ignored_word_carries_no_sentiment(method):
+    texts, labels = reviews()
+    named = {"negative": "Misery", "neutral": "Plain", "positive": "Delight"}
+    texts = [f"The {named[label]} {text}" for text, label in zip(texts, labels, strict=True)]
+
+    def gap(**settings):
+        model = Model(METHODS[method](**settings).fit(X=texts, y=labels).compile(), method)
+        return model.predict("The Delight room").score - model.predict("The Misery room").score
+
+    assert gap(ignored=list(named.values())) == 0 < gap()
+
+
+@pytest.mark.parametrize(
+    ("settings", "remedy"),
+    [
+        ({"ngrams": "trigram"}, "unigram, bigram, both"),
+        ({"features": "tf-idf"}, "tfidf"),
+        ({"c": 0}, "above zero"),
+        ({"rule": "paper"}, "fitted, printed"),
+        ({"ignored": "Delight"}, "array"),
+        ({"ignored": ["Happy Meal"]}, "one word"),
+    ],
+)
+def test_a_setting_that_is_not_known_is_refused(settings, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        METHODS["lr-svm"](**settings).fit(*reviews())
+
+
+def test_numpys_numbers_are_settings_too():
+    METHODS["lr-svm"](
+        c=np.float64(2), max_features=np.int64(99), members=["lr", "nb"]
+    ).check_settings()

@@ -36,7 +36,7 @@ from tonemeter_training.distillation.students.ngrams import Ngrams, fit_ngrams
 from tonemeter_training.distillation.students.recurrence import Recurrence, fit_recurrence
 from tonemeter_training.distillation.students.transformer import Transformer, fit_transformer
 from tonemeter_training.distillation.teacher import Teacher, fine_tuned
-from tonemeter_training.evaluation.held_out import evaluate
+from tonemeter_training.evaluation.assessment import evaluate
 from tonemeter_training.evaluation.identity_check import identity_check
 from tonemeter_training.features.vocabulary import fingerprints, read_lines, read_words
 
@@ -178,8 +178,8 @@ class Distillation:
                 Source(source, rows[source], *astuple(c))
                 for source, c in self.recipe.sources.items()
             ],
-            metrics=agreement.outcome.scores().brief(),
-            member_metrics={member: m.scores().brief() for member, m in agreement.members.items()},
+            metrics=agreement.scores.brief(),
+            member_metrics=agreement.member_metrics(),
             checks=identity_check(model),
             libraries={library: version(library) for library in _LIBRARIES},
         )

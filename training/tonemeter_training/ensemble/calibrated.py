@@ -19,7 +19,7 @@ from tonemeter_training.features.vocabulary import Matrix
 
 FOLDS = 5
 
-# Some rows' labels, and the margins that members gave them when fitted without them.
+# Some rows' numbers, and the margins that members gave them when fitted without them.
 HeldOut = tuple[Array, dict[str, Array]]
 
 
@@ -42,7 +42,7 @@ class CalibratedMembers:
         rows, margins = fitter.out_of_fold(groups, counts, labels, splits)
         calibrations = {name: calibrate(margins[name], labels[rows], balanced) for name in margins}
         members = fitter.members(groups, counts, labels)
-        return cls(members, calibrations), (labels[rows], margins)
+        return cls(members, calibrations), (rows, margins)
 
     def margins(self, counts: Matrix) -> dict[str, Array]:
         return {name: member.margins(counts) for name, member in self.members.items()}

@@ -1,16 +1,17 @@
 """What every method has in common: the scikit-learn contract, on raw texts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self, get_args, get_type_hints
 
+import msgspec
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from tonemeter.arrays import Array, as_list
+from tonemeter.arrays import Array, as_builtin, as_list
 from tonemeter.bundle import Bundle, Card
 from tonemeter.engine import corpus
 from tonemeter.errors import DataError
@@ -18,20 +19,39 @@ from tonemeter.prediction import LABELS, TWO_LABELS
 from tonemeter_training.ensemble.compiler import Compiler, commonest_first
 from tonemeter_training.ensemble.members import ParallelFitter, repeatable
 from tonemeter_training.features.views import texts_holding
-from tonemeter_training.features.vocabulary import Matrix, Vocabulary
+from tonemeter_training.features.vocabulary import Matrix, Vocabulary, ignored_words
+
+RUN_OPTIONS = "random_state", "n_jobs", "verbose"  # fields that are not settings
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A method. Its fields are its settings, in Python and in a recipe."""
+    """A method. Its fields are its settings, in Python and in a recipe.
 
+    `ignored` are words that must carry no sentiment, or .txt files that list some.
+    """
+
+    ignored: Sequence[str] = ()
     random_state: int = 0
     n_jobs: int | None = None
     verbose: bool = False
 
-    def fit(self, texts: Iterable[str], labels: Any) -> Self:
+    def check_settings(self) -> None:
+        kinds = get_type_hints(type(self))
+        for name in (field.name for field in fields(self) if field.name not in RUN_OPTIONS):
+            try:
+                value = msgspec.convert(as_builtin(getattr(self, name)), kinds[name])
+            except msgspec.ValidationError as error:
+                choices = ", ".join(dict.fromkeys(_choices(kinds[name])))
+                remedy = f" Choose from {choices}." if choices else ""
+                raise DataError(f"The setting {name} is not valid: {error}.{remedy}") from None
+            if type(value) in (int, float) and not value > 0:
+                raise DataError(f"The setting {name} must be above zero.")
+
+    def fit(self, X: Iterable[str], y: Any) -> Self:
         """Fit on texts of two or three classes."""
-        texts, labels = as_list(texts), column_or_1d(labels)
+        self.check_settings()
+        texts, labels = as_list(X), column_or_1d(y)
         check_consistent_length(texts, labels)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
@@ -39,17 +59,19 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise DataError(f"Training needs two or three classes, not {len(self.classes_)}.")
         with repeatable():
             self.vocabulary_ = self._learn_vocabulary(texts)
+            if self.ignored:
+                self.vocabulary_ = self.vocabulary_.ignoring(ignored_words(self.ignored))
             counts = self.vocabulary_.count(texts)[0]
             self.holding_ = texts_holding(counts)
             self._fit(texts, counts, labels)
         return self
 
-    def predict_proba(self, texts: Iterable[str]) -> Array:
+    def predict_proba(self, X: Iterable[str]) -> Array:
         """A column for each of `classes_`; equal ones for a text on which it abstains."""
-        return self.predict_members(texts)[0]
+        return self.predict_members(X)[0]
 
-    def predict(self, texts: Iterable[str]) -> Array:
-        choices = self.predict_proba(texts).argmax(axis=1)
+    def predict(self, X: Iterable[str]) -> Array:
+        choices = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[choices])
 
     def predict_members(self, texts: Iterable[str]) -> tuple[Array, dict[str, Array]]:
@@ -97,3 +119,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+def _choices(kind: Any) -> list[str]:
+    """The strings of any `Literal` within a type."""
+    return (
+        [kind] if isinstance(kind, str) else [c for part in get_args(kind) for c in _choices(part)]
+    )

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from time import perf_counter
 from typing import Any
 
@@ -12,22 +13,24 @@ import numpy as np
 from tqdm import tqdm
 
 from tonemeter.arrays import Array
+from tonemeter.bundle import Bundle
 from tonemeter.model import Model
-from tonemeter.prediction import Label
-from tonemeter_training.ensemble.splits import Split
+from tonemeter_training.ensemble.splits import Split, take
+from tonemeter_training.evaluation.assessment import Assessment, against, how_tested
 from tonemeter_training.evaluation.candidates import Candidate
 from tonemeter_training.evaluation.checkpoint import Checkpoint
-from tonemeter_training.evaluation.held_out import take
 from tonemeter_training.evaluation.metrics import Outcome, Scores, mcnemar, z_test
 from tonemeter_training.evaluation.trials import Fold, Trial, run_trials
 
-SIGNIFICANT = 0.05
 _TIMED_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
 class Result:
-    """A candidate's results over all test rows. `model` is the first fold's, if servable."""
+    """A candidate's results over all test rows. `model` is the first fold's, if servable.
+
+    Its tests are against the best that can be served.
+    """
 
     name: str
     outcome: Outcome
@@ -45,7 +48,7 @@ class Result:
         return float(np.std(self.fold_accuracies, ddof=1)) if self.fold_accuracies[1:] else None
 
     def summary(self) -> dict[str, Any]:
-        members = {name: float(member.is_right.mean()) for name, member in self.members.items()}
+        members = {name: member.accuracy for name, member in self.members.items()}
         either = np.any([member.is_right for member in self.members.values()], axis=0)
         return {
             "method": self.name,
@@ -63,11 +66,9 @@ class Result:
 
 @dataclass(frozen=True)
 class Comparison:
-    labels: tuple[Label, ...]
-    texts: list[str]  # the test rows of every fold, in the order of each outcome
+    texts: list[str]
+    splits: Sequence[Split]
     candidates: Mapping[str, Candidate]
-    first_fold: Fold
-    folds: int
     ranking: list[Result]
     resumed: int
 
@@ -76,26 +77,51 @@ class Comparison:
         """The most accurate candidate that can be served."""
         return next((result for result in self.ranking if result.model), None)
 
-    def advice(self) -> str:
-        if not (choice := self.choice):
-            return "These are all baselines, which cannot be served."
-        close = [
-            other.name
-            for other in self.ranking
-            if other.model
-            and other is not choice
-            and mcnemar(choice.outcome, other.outcome) > SIGNIFICANT
+    @cached_property
+    def assessment(self) -> Assessment:
+        """Of the choice; or, if all are baselines, of the best."""
+        best, rows = self.choice or self.ranking[0], np.concatenate([t for _, t in self.splits])
+        method, outcomes = how_tested(len(self.texts), self.splits), (best.outcome, best.members)
+        return Assessment(best.name, method, take(self.texts, rows), rows, *outcomes, best.model)
+
+    @property
+    def recommended(self) -> str | None:
+        return self.choice.name if self.choice and self.assessment.beats_guessing else None
+
+    @property
+    def needs_training(self) -> bool:
+        return bool(self.recommended) and not isinstance(
+            self.candidates[self.recommended or ""], Bundle
+        )
+
+    def leaks(self, data: str) -> list[str]:
+        bundles = ((n, c) for n, c in self.candidates.items() if isinstance(c, Bundle))
+        return [
+            f"{name} was trained on data called {data}. If these are its rows, it is flattered."
+            for name, bundle in bundles
+            if data in (source.name for source in bundle.card.sources)
         ]
-        ties = f" Its lead over {', '.join(close)} could be chance." if close else ""
-        accuracy = f"it is right on {choice.scores.accuracy:.1%} of rows"
-        return f"Train with --method {choice.name}: {accuracy}.{ties}"
+
+    def verdict(self) -> list[str]:
+        lines, best = self.assessment.verdict(), self.assessment
+        rival = next((r for r in self.ranking if r.model and r.name != best.name), None)
+        if rival and rival.name not in best.references:
+            lines.insert(1, against(best.outcome, f"the next best, {rival.name}", rival.outcome))
+        if not self.choice:
+            return [*lines, "These are all baselines, which cannot be served."]
+        if not self.recommended:
+            return [*lines, "None can be recommended. Check the labels, or label more rows."]
+        return lines if self.needs_training else [*lines, f"Use {best.name} as it is."]
 
     def summary(self) -> dict[str, Any]:
+        best = self.assessment.summary()
         return {
-            "rows": len(self.texts),
-            "folds": self.folds,
-            "labels": self.labels,
-            "best": self.choice.name if self.choice else None,
+            **{
+                name: best[name] for name in ("rows", "labels", "references", "thresholds", "notes")
+            },
+            "folds": len(self.splits),
+            "best": self.recommended,
+            "verdict": " ".join(self.verdict()),
             "methods": [result.summary() for result in self.ranking],
         }
 
@@ -111,7 +137,7 @@ def compare(
 ) -> Comparison:
     """Rank candidates by accuracy. With `on_dask`, folds go to the current Dask client."""
     checkpoint = Checkpoint("\0".join(texts), labels, splits, candidates)
-    folds = [Fold(take(texts, train), labels[train], take(texts, test)) for train, test in splits]
+    folds = [Fold.of(texts, labels, split) for split in splits]
     calls = [
         joblib.delayed(_run)(n, fold, candidates)
         for n, fold in enumerate(folds)
@@ -124,15 +150,12 @@ def compare(
             finished, "Folds", len(calls), leave=False, disable=not progress
         ):
             checkpoint.add(number, trials)
-    classes, places = np.unique(labels, return_inverse=True)
+    places = np.unique(labels, return_inverse=True)[1]
     truths = [places[test] for _, test in splits]
     ranking = _rank(list(map(checkpoint.trials, range(len(folds)))), truths, folds[0].test)
     shutil.rmtree(checkpoint.folder, ignore_errors=True)
-    tested = [text for fold in folds for text in fold.test]
     resumed = (len(folds) - len(calls)) * len(candidates)
-    return Comparison(
-        tuple(classes.tolist()), tested, candidates, folds[0], len(folds), ranking, resumed
-    )
+    return Comparison(texts, splits, candidates, ranking, resumed)
 
 
 def _run(number: int, fold: Fold, candidates: Mapping[str, Candidate]) -> tuple[int, Any]:
@@ -142,9 +165,9 @@ def _run(number: int, fold: Fold, candidates: Mapping[str, Candidate]) -> tuple[
 def _rank(folds: list[dict[str, Trial]], truths: list[Array], sample: list[str]) -> list[Result]:
     truth, ends = np.concatenate(truths), np.cumsum([len(part) for part in truths])
     trials = {name: Trial.joined([fold[name] for fold in folds]) for name in folds[0]}
-    outcomes = {n: Outcome.of(truth, t.probabilities, t.abstained) for n, t in trials.items()}
-    names = sorted(trials, key=lambda name: -outcomes[name].is_right.mean())
-    best = outcomes[names[0]]
+    outcomes = {name: trial.outcome(truth) for name, trial in trials.items()}
+    names = sorted(trials, key=lambda name: -outcomes[name].accuracy)
+    best = outcomes[next((name for name in names if trials[name].bundle), names[0])]
 
     def result(name: str) -> Result:
         trial, outcome, bundle = trials[name], outcomes[name], trials[name].bundle
@@ -152,7 +175,7 @@ def _rank(folds: list[dict[str, Trial]], truths: list[Array], sample: list[str])
         return Result(
             name=name,
             outcome=outcome,
-            members={m: Outcome.of(truth, p, trial.abstained) for m, p in trial.members.items()},
+            members=trial.member_outcomes(truth),
             scores=outcome.scores(),
             fold_accuracies=[float(part.mean()) for part in np.split(outcome.is_right, ends[:-1])],
             z_test=z_test(best, outcome),

@@ -11,9 +11,38 @@ from sklearn import metrics
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import Metrics
+from tonemeter.bundle.card import wilson_interval
 from tonemeter.engine import ABSTAINED
+from tonemeter.prediction import LABELS, TWO_LABELS, Label
 
 CALIBRATION_BINS = 10
+THRESHOLDS = 0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99
+
+
+class ClassScores(msgspec.Struct, frozen=True):
+    rows: int
+    precision: float | None  # none if it is never the answer
+    recall: float | None
+    f1: float | None
+
+
+class Kept(msgspec.Struct, frozen=True):
+    """Some answers: their number, their share of all rows, and the share that is right."""
+
+    rows: int
+    coverage: float
+    precision: float | None
+
+
+class Threshold(msgspec.Struct, frozen=True):
+    """The answers with at least some confidence, in all and by the label that they give."""
+
+    confidence: float
+    rows: int
+    coverage: float
+    accuracy: float
+    accuracy_interval: tuple[float, float]
+    classes: dict[str, Kept]
 
 
 class Scores(Metrics, frozen=True):
@@ -30,6 +59,7 @@ class Scores(Metrics, frozen=True):
     auprc: float | None
     average_precision: float | None
     confusion: list[list[int]]  # true labels down; predicted labels, and then unknown, across
+    classes: dict[str, ClassScores]
 
     def brief(self) -> Metrics:
         return Metrics(*(round(getattr(self, f.name), 4) for f in msgspec.structs.fields(Metrics)))
@@ -46,6 +76,14 @@ class Outcome:
     @classmethod
     def of(cls, truth: Array, probabilities: Array, abstained: Array) -> "Outcome":
         return cls(truth, probabilities, np.where(abstained, ABSTAINED, probabilities.argmax(1)))
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return LABELS if self.probabilities.shape[1] == len(LABELS) else TWO_LABELS
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.is_right.mean())
 
     @property
     def is_right(self) -> Array:
@@ -69,14 +107,33 @@ class Outcome:
         sure, right = (np.bincount(bands, w)[sizes > 0] for w in (confidence, self.is_right))
         return sure / sizes[sizes > 0], right / sizes[sizes > 0], sizes[sizes > 0]
 
+    def thresholds(self) -> list[Threshold]:
+        """Those that some answer reaches."""
+        confidence, found = self.probabilities.max(axis=1), []
+        for least in THRESHOLDS:
+            is_kept = (confidence >= least) & (self.choices != ABSTAINED)
+            rows, coverage, accuracy = msgspec.structs.astuple(self._kept(is_kept))
+            if rows:
+                classes: dict[str, Kept] = {
+                    label: self._kept(is_kept & (self.choices == place))
+                    for place, label in enumerate(self.labels)
+                }
+                interval = wilson_interval(accuracy, rows)
+                found.append(Threshold(least, rows, coverage, accuracy, interval, classes))
+        return found
+
+    def _kept(self, is_kept: Array) -> Kept:
+        right = self.is_right[is_kept]
+        return Kept(len(right), float(is_kept.mean()), _share(right.sum(), len(right)))
+
     def scores(self) -> Scores:
         size, rows = self.probabilities.shape[1], len(self.truth)
-        present = {"labels": np.unique(self.truth), "average": "macro", "zero_division": 0}
-        _, recall, f1, _ = metrics.precision_recall_fscore_support(
-            self.truth, self.choices, **present
-        )
         confidence, accuracy, sizes = self.reliability()
-        interval = stats.binomtest(int(self.is_right.sum()), rows).proportion_ci(method="wilson")
+        classes: dict[str, ClassScores] = {
+            label: self._class_scores(place) for place, label in enumerate(self.labels)
+        }
+        present = [(found.recall, found.f1) for found in classes.values() if found.rows]
+        recall, f1 = np.mean(np.array(present), axis=0)
         confusion = metrics.confusion_matrix(
             self.truth, self.choices, labels=[*range(size), ABSTAINED]
         )
@@ -86,25 +143,32 @@ class Outcome:
             areas = np.mean([self._areas(label) for label in self.judged], axis=0).tolist()
         return Scores(
             rows=rows,
-            accuracy=float(self.is_right.mean()),
+            accuracy=self.accuracy,
             macro_f1=float(f1),
             macro_recall=float(recall),
             calibration_error=float(np.average(np.abs(confidence - accuracy), weights=sizes)),
             abstentions=int(np.count_nonzero(self.choices == ABSTAINED)),
-            accuracy_interval=(float(interval.low), float(interval.high)),
+            accuracy_interval=wilson_interval(self.accuracy, rows),
             confusion=confusion[:size].tolist(),
+            classes=classes,
             **dict(zip(("ppv", "npv", "tpr", "tnr", "f1"), rates, strict=True)),
             **dict(zip(("auroc", "auprc", "average_precision"), areas, strict=True)),
         )
 
-    def _rates(self, label: int) -> list[float]:
-        """PPV, NPV, TPR, TNR and F1. An abstention is wrong either way."""
-        actual = self.truth == label
-        called = np.where(self.choices == ABSTAINED, ~actual, self.choices == label)
-        precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-            actual, called, labels=[True, False], zero_division=0
+    def _class_scores(self, label: int) -> ClassScores:
+        """An abstention lowers its own class's recall, and no class's precision."""
+        actual, called = self.truth == label, self.choices == label
+        rows, answers, hits = (int(part.sum()) for part in (actual, called, actual & called))
+        return ClassScores(
+            rows, _share(hits, answers), _share(hits, rows), _share(2 * hits, rows + answers)
         )
-        return [*precision, *recall, f1[0]]
+
+    def _rates(self, label: int) -> list[float]:
+        """PPV, NPV, TPR, TNR and F1."""
+        own, is_other = self._class_scores(label), self.truth != label
+        denied = (self.choices != label) & (self.choices != ABSTAINED)
+        npv, tnr = (_share(np.sum(denied & is_other), part.sum()) for part in (denied, is_other))
+        return [rate or 0.0 for rate in (own.precision, npv, own.recall, tnr, own.f1)]
 
     def _areas(self, label: int) -> list[float]:
         pair = self.truth == label, self.probabilities[:, label]
@@ -113,9 +177,13 @@ class Outcome:
         return [metrics.roc_auc_score(*pair), area, metrics.average_precision_score(*pair)]
 
 
+def _share(part: Any, whole: Any) -> float | None:
+    return float(part / whole) if whole else None
+
+
 def z_test(first: Outcome, second: Outcome) -> float:
     """The two-tailed p-value for a difference between two accuracies, taken as independent."""
-    one, other = first.is_right.mean(), second.is_right.mean()
+    one, other = first.accuracy, second.accuracy
     pooled = (one + other) / 2
     spread = math.sqrt(2 * pooled * (1 - pooled) / len(first.truth))
     return float(2 * stats.norm.sf(abs(one - other) / spread)) if spread else 1.0

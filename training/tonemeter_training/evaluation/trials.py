@@ -1,7 +1,8 @@
 """One fold of a comparison: fit each candidate on its training rows, and predict the others."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -10,10 +11,11 @@ from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle
 from tonemeter.engine import ABSTAINED
 from tonemeter.model import Model
-from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.members import ParallelFitter, repeatable
+from tonemeter_training.ensemble.splits import Split, take
 from tonemeter_training.evaluation.baselines import predict_baseline
 from tonemeter_training.evaluation.candidates import Baseline, Candidate
+from tonemeter_training.evaluation.metrics import Outcome
 from tonemeter_training.features.feature_sets import DIMENSIONS, MAX_WORDS, feature_set, unigrams
 from tonemeter_training.features.memoize import memoizing
 
@@ -26,6 +28,31 @@ class Trial:
     abstained: Array
     members: dict[str, Array] = field(default_factory=dict)
     bundle: Bundle | None = None
+
+    @classmethod
+    def of(cls, model: Model, texts: Sequence[str], labels: Sequence[str]) -> "Trial":
+        """With a column for each of some labels. The model chooses among those alone."""
+        results, places = (
+            model.predict_columns(texts, per_model=True),
+            np.equal.outer(model.labels, labels),
+        )
+
+        def among(probabilities: Array) -> Array:
+            shares = (probabilities + 1e-12) @ places
+            return (
+                probabilities
+                if model.labels == tuple(labels)
+                else shares / shares.sum(1, keepdims=True)
+            )
+
+        members = {name: among(member) for name, member in results.members.items()}
+        return cls(among(results.probabilities), results.choices == ABSTAINED, members)
+
+    def outcome(self, truth: Array) -> Outcome:
+        return Outcome.of(truth, self.probabilities, self.abstained)
+
+    def member_outcomes(self, truth: Array) -> dict[str, Outcome]:
+        return {name: Outcome.of(truth, p, self.abstained) for name, p in self.members.items()}
 
     @classmethod
     def joined(cls, trials: list["Trial"]) -> "Trial":
@@ -43,21 +70,27 @@ class Fold:
     labels: Array
     test: list[str]
 
+    @classmethod
+    def of(cls, texts: Sequence[str], labels: Array, split: Split) -> "Fold":
+        train, test = split
+        return cls(take(texts, train), labels[train], take(texts, test))
+
 
 def run_trials(fold: Fold, candidates: Mapping[str, Candidate], keep: bool) -> dict[str, Trial]:
     """Try some candidates. No test label is in reach, and test texts are only ever predicted."""
     with memoizing(), repeatable():
-        return {
-            name: _try_baseline(fold, c) if isinstance(c, Baseline) else _try_method(fold, c, keep)
-            for name, c in candidates.items()
-        }
+        return {name: _try(fold, candidate, keep) for name, candidate in candidates.items()}
 
 
-def _try_method(fold: Fold, method: TextClassifier, keep: bool) -> Trial:
-    bundle = clone(method).fit(fold.train, fold.labels).compile()
-    results = Model(bundle, "trial", threads=1).predict_columns(fold.test, per_model=True)
-    abstained = results.choices == ABSTAINED
-    return Trial(results.probabilities, abstained, results.members, bundle if keep else None)
+def _try(fold: Fold, candidate: Candidate, keep: bool) -> Trial:
+    if isinstance(candidate, Baseline):
+        return _try_baseline(fold, candidate)
+    is_trained = isinstance(candidate, Bundle)
+    bundle: Any = (
+        candidate if is_trained else clone(candidate).fit(fold.train, fold.labels).compile()
+    )
+    trial = Trial.of(Model(bundle, "trial", threads=1), fold.test, np.unique(fold.labels).tolist())
+    return replace(trial, bundle=bundle) if keep else trial
 
 
 def _try_baseline(fold: Fold, baseline: Baseline) -> Trial:

@@ -56,6 +56,19 @@ def read_words(path: Path) -> set[str]:
     return {word for words in tokenized(read_lines(path)) for word in words}
 
 
+def ignored_words(entries: Sequence[str]) -> set[str]:
+    """Words and their possessives, from single words and from .txt files that list some."""
+    words = set()
+    for entry, tokens in zip(entries, tokenized(entries), strict=True):
+        if entry.endswith(".txt"):
+            words |= read_words(Path(entry))
+        elif len(tokens) == 1:
+            words.add(tokens[0])
+        else:
+            raise DataError(f"ignored: {entry} is not one word. List each word to ignore alone.")
+    return words | {f"{word}'s" for word in words}
+
+
 def spell(texts: Sequence[str]) -> dict[int, str]:
     """The spelling of each distinct token, by its hash."""
     spellings: dict[int, str] = {}
@@ -144,6 +157,12 @@ class Vocabulary:
     def with_words(self, words: Sequence[str]) -> "Vocabulary":
         spellings = dict(zip(self.hashes.tolist(), self.words, strict=True)) | spell(words)
         return self.of(self.settings, spellings, self.keys[self.columns(Kind.BIGRAM, Kind.TRIGRAM)])
+
+    def ignoring(self, words: set[str]) -> "Vocabulary":
+        ignored = tuple(sorted(words.union(self.settings.ignored)))
+        return Vocabulary(
+            replace(self.settings, ignored=ignored), self.keys, self.hashes, self.words
+        )
 
     def columns(self, first: Kind, last: Kind) -> slice:
         return rows_of(self.keys, first, last)

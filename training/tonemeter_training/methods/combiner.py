@@ -29,10 +29,11 @@ class CombinerClassifier(NgramMethod):
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
         if len(set(self.members)) != 2:
             raise DataError(f"The combiner needs two different members, not {self.members}.")
-        truth, margins = self._fit_members(self.members, texts, counts, labels)
+        rows, margins = self._fit_members(self.members, texts, counts, labels)
         probabilities = self.members_.probabilities(margins)
         is_right = {
-            name: self.classes_[probabilities[name].argmax(1)] == truth for name in probabilities
+            name: self.classes_[probabilities[name].argmax(1)] == labels[rows]
+            for name in probabilities
         }
         leader, second = sorted(self.members, key=lambda name: -is_right[name].mean())
         confidence = probabilities[leader].max(axis=1)

@@ -25,6 +25,7 @@ class StemCounts:
     """Makes a view with a column for each label: the summed counts of a text's stems under it."""
 
     stems: list[str]
+    of_words: dict[str, str]
     view: views.View  # from words to their stems
 
     def table(self, counts: Matrix, labels: Array) -> Array:
@@ -60,11 +61,12 @@ class FrequencyClassifier(LoneMember):
         dropped = _DROPPED if self.emoticons else _DROPPED | set(word_lists.EMOTICONS.values())
         stemmer, words = PorterStemmer(), self.vocabulary_.words
         kept = [place for place, word in enumerate(words) if word not in dropped]
-        stems, columns = np.unique(
-            np.array([stemmer.stem(words[place]) for place in kept], object), return_inverse=True
-        )
+        of_words = {words[place]: stemmer.stem(words[place]) for place in kept}
+        stems, columns = np.unique(np.array([*of_words.values()], object), return_inverse=True)
         to_stems = Matrix((np.ones(len(kept)), (kept, columns)), shape=(len(words), len(stems)))
-        return StemCounts(stems.tolist(), views.of_words(self.vocabulary_, to_stems, norm="none"))
+        return StemCounts(
+            stems.tolist(), of_words, views.of_words(self.vocabulary_, to_stems, norm="none")
+        )
 
     def sums(self, texts: list[str]) -> Array:
         """Each text's features: for each label, the summed counts of its stems."""

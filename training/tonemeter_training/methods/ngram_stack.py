@@ -15,7 +15,7 @@ from tonemeter.bundle import FeatureSettings
 from tonemeter_training.ensemble.calibrated import CalibratedMembers
 from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.compiler import Compiler
-from tonemeter_training.ensemble.learners import svm
+from tonemeter_training.ensemble.learners import Learner, svm
 from tonemeter_training.ensemble.members import MemberGroup, calibrate
 from tonemeter_training.features import views
 from tonemeter_training.features.opinions import opinionated_words, word_opinions
@@ -41,22 +41,24 @@ class NgramStackClassifier(TextClassifier):
         seen = Vocabulary.learn(texts, settings, max_features=self.max_features)
         return seen.with_words(opinionated_words()) if self.english else seen
 
+    def _svms(self, name: str, firm: float, light: float) -> dict[str, Learner]:
+        return {
+            f"{name}_firm": svm(firm, self.balanced),
+            f"{name}_light": svm(light, self.balanced),
+        }
+
+    def _nbsvm(self) -> MemberGroup:
+        view = views.scaled(self.vocabulary_, views.NGRAMS, "presence", "l2", views.naive_bayes)
+        return MemberGroup(view, self._svms("nbsvm", 0.15, 2.0))
+
+    def _char_svm(self) -> MemberGroup:
+        view = views.CharNgrams.of(self.vocabulary_, partial(views.naive_bayes, power=0.5))
+        return MemberGroup(view, self._svms("char_svm", 0.1, 0.4))
+
     def _groups(self) -> list[MemberGroup]:
-        ngrams = partial(views.scaled, self.vocabulary_, views.NGRAMS)
-        char_ngrams = views.CharNgrams.of(self.vocabulary_, partial(views.naive_bayes, power=0.5))
-
-        def pair(name: str, firm: float, light: float) -> dict[str, object]:
-            return {
-                f"{name}_firm": svm(firm, self.balanced),
-                f"{name}_light": svm(light, self.balanced),
-            }
-
-        bayes = {"tfidf_nb": MultinomialNB(alpha=0.2)}
-        groups = [
-            MemberGroup(ngrams("presence", "l2", views.naive_bayes), pair("nbsvm", 0.15, 2.0)),
-            MemberGroup(ngrams("log", "l2", views.idf), pair("tfidf_svm", 0.15, 2.0) | bayes),
-            MemberGroup(char_ngrams, pair("char_svm", 0.1, 0.4)),
-        ]
+        tfidf = views.scaled(self.vocabulary_, views.NGRAMS, "log", "l2", views.idf)
+        learners = self._svms("tfidf_svm", 0.15, 2.0) | {"tfidf_nb": MultinomialNB(alpha=0.2)}
+        groups = [self._nbsvm(), MemberGroup(tfidf, learners), self._char_svm()]
         if self.english:
             opinions = word_opinions(self.vocabulary_.words)
             view = views.fixed(views.of_words(self.vocabulary_, opinions, "log", "l2"))
@@ -64,10 +66,11 @@ class NgramStackClassifier(TextClassifier):
         return groups
 
     def _fit(self, texts: list[str], counts: Matrix, labels: Array) -> None:
-        self.members_, (truth, margins) = CalibratedMembers.fit(
+        self.members_, self.held_out_ = CalibratedMembers.fit(
             self._fitter, self._groups(), texts, counts, labels, self.balanced
         )
-        self.stack_ = calibrate(np.hstack(list(margins.values())), truth, self.balanced)
+        rows, margins = self.held_out_
+        self.stack_ = calibrate(np.hstack(list(margins.values())), labels[rows], self.balanced)
 
     def _predict(self, counts: Matrix) -> tuple[Array, dict[str, Array]]:
         margins = self.members_.margins(counts)

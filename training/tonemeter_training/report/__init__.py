@@ -1,8 +1,9 @@
-"""Self-contained HTML reports for `evaluate` and `compare`."""
+"""Self-contained HTML reports for `train`, `evaluate` and `compare`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -10,14 +11,14 @@ from sklearn.base import clone
 
 from tonemeter import __version__
 from tonemeter.disk import replacing
-from tonemeter.model import Model
+from tonemeter.files.labelled import Labelled
+from tonemeter_training.evaluation.assessment import Assessment
 from tonemeter_training.evaluation.comparison import Comparison, Result
-from tonemeter_training.evaluation.held_out import Evaluation
-from tonemeter_training.evaluation.metrics import Outcome, Scores
+from tonemeter_training.evaluation.metrics import Scores
 from tonemeter_training.methods import METHODS
 from tonemeter_training.methods.frequency import FrequencyClassifier
 from tonemeter_training.report import charts, evidence
-from tonemeter_training.report.frequencies import Frequencies, frequencies
+from tonemeter_training.report.frequencies import frequencies
 
 
 @dataclass(frozen=True)
@@ -29,64 +30,61 @@ class _Row:
 
 @dataclass(frozen=True)
 class _Page:
-    """`rows` are ranked; the rest of the page is about the `subject`."""
+    """`counter` is a frequency method, if one is of interest."""
 
     title: str
-    method: str
     rows: list[_Row]
-    subject: str
-    frequencies: Frequencies | None
-    advice: str | None = None
+    verdict: list[str]
+    counter: Any
+    command: str | None = None
 
 
-def write_evaluation(evaluation: Evaluation, data: str, path: Path) -> None:
-    model, outcome, texts = evaluation.model, evaluation.outcome, evaluation.texts
-    members = [_Row(f"↳ {name}", member.scores()) for name, member in evaluation.members.items()]
-    rows = [_Row(model.name, outcome.scores()), *sorted(members, key=lambda r: -r.scores.accuracy)]
-    method = f"Version {model.version} and its members, on {len(texts):,} rows."
-    if evaluation.neutral_left_out:
-        method += f" {evaluation.neutral_left_out:,} neutral rows are left out: it has two classes."
-    counted = None
-    if model.card.method.startswith("frequency"):
-        estimator = METHODS[model.card.method](**model.card.recipe.get("settings", {}))
-        counted = frequencies(estimator, texts, np.array(model.labels)[outcome.truth])
-    page = _Page(f"{model.name} on {data}", method, rows, model.name, counted)
-    _write(page, model.labels, texts, outcome, model, path)
+def write_assessment(assessment: Assessment, data: Sequence[Labelled], path: Path) -> None:
+    members = [_Row(f"↳ {name}", member.scores()) for name, member in assessment.members.items()]
+    rows = [
+        _Row(assessment.name, assessment.scores),
+        *sorted(members, key=lambda r: -r.scores.accuracy),
+    ]
+    card, counter = assessment.model and assessment.model.card, None
+    if card and card.method.startswith("frequency"):
+        counter = METHODS[card.method](emoticons=card.recipe["settings"].get("emoticons", True))
+    title = f"{assessment.name} on {', '.join(source.name for source in data)}"
+    _write(_Page(title, rows, assessment.verdict(), counter), assessment, data, path)
 
 
-def write_comparison(comparison: Comparison, data: str, path: Path) -> None:
-    best, fold = comparison.choice or comparison.ranking[0], comparison.first_fold
-    split = f"{comparison.folds} folds" if comparison.folds > 1 else "a held-out split"
-    method = f"{len(comparison.texts):,} rows, tested by {split}. Nothing fitted saw its test rows."
-    rows = [_Row(result.name, result.scores, result) for result in comparison.ranking]
-    counting = [c for c in comparison.candidates.values() if isinstance(c, FrequencyClassifier)]
-    counted = frequencies(clone(counting[0]), fold.train, fold.labels) if counting else None
-    page = _Page(
-        f"Which method suits {data}?", method, rows, best.name, counted, comparison.advice()
-    )
-    _write(page, comparison.labels, comparison.texts, best.outcome, best.model, path)
-
-
-def _write(
-    page: _Page,
-    labels: Sequence[str],
-    texts: list[str],
-    outcome: Outcome,
-    model: Model | None,
-    path: Path,
+def write_comparison(
+    comparison: Comparison, data: Labelled, command: str | None, path: Path
 ) -> None:
+    rows = [_Row(result.name, result.scores, result) for result in comparison.ranking]
+    counters = (c for c in comparison.candidates.values() if isinstance(c, FrequencyClassifier))
+    title, counter = f"Which method suits {data.name}?", next(map(clone, counters), None)
+    _write(
+        _Page(title, rows, comparison.verdict(), counter, command),
+        comparison.assessment,
+        [data],
+        path,
+    )
+
+
+def _write(page: _Page, subject: Assessment, data: Sequence[Labelled], path: Path) -> None:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     pages.filters["percent"] = lambda share: "–" if share is None else f"{100 * share:.1f}"
     pages.filters["thousands"] = "{:,.0f}".format
+    texts = [text for source in data for text in source.texts]
+    labels = np.array([label for source in data for label in source.labels])
+    lines = [f"{s.name} {n}" if data[1:] else str(n) for s in data for n in s.lines]
+    shown = {row.name for row in page.rows}
+    others = [_Row(n, o.scores()) for n, o in subject.references.items() if n not in shown]
     html = pages.get_template("page.html").render(
         page=page,
-        labels=labels,
+        rows=page.rows + others,
+        subject=subject,
         version=__version__,
-        scores=outcome.scores(),
-        curves=charts.curves(outcome, labels),
-        words=evidence.telling_words(model, texts) if model else None,
-        mistakes=evidence.confident_mistakes(outcome, texts, labels),
+        curves=charts.curves(subject.outcome),
+        words=subject.model and evidence.telling_words(subject.model, texts),
+        frequencies=page.counter and frequencies(page.counter, texts, labels),
+        mistakes=evidence.confident_mistakes(subject, lines),
     )
     with replacing(path) as draft:
         draft.write_text(html, "utf-8", "replace")

@@ -3,7 +3,6 @@
 import base64
 import io
 import warnings
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -34,14 +33,17 @@ def finish(title: str, axes: Any) -> Chart:
     image = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, in its own fonts
-        axes.figure.savefig(image, format="svg", metadata={"Date": None}, transparent=True)
+        axes.figure.savefig(image, format="svg", metadata={"Date": None})
     return Chart(title, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode())
 
 
-def curves(outcome: Outcome, labels: Sequence[str]) -> list[Chart]:
-    reliability = blank("Confidence", "Share right")
+def curves(outcome: Outcome) -> list[Chart]:
+    labels, reliability = outcome.labels, blank("Confidence", "Share right")
     reliability.plot([1 / len(labels), 1], [1 / len(labels), 1], **GUIDE)
     reliability.plot(*outcome.reliability()[:2], marker="o", color="#1d4ed8")
+    for confidence, accuracy, rows in zip(*outcome.reliability(), strict=True):
+        above = {"textcoords": "offset points", "ha": "center", "size": 8}
+        reliability.annotate(f"{rows:,}", (confidence, accuracy), (0, 7), **above)
     if not outcome.has_curves:
         return [finish("Reliability", reliability)]
     roc = blank("False positive rate", "True positive rate")

@@ -1,15 +1,16 @@
 """The frequency paper's word-count table and its two scatter plots."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tonemeter.arrays import Array
+from tonemeter.engine import corpus
 from tonemeter.errors import DataError
 from tonemeter_training.ensemble.learners import first_layer
-from tonemeter_training.ensemble.splits import require_enough
-from tonemeter_training.evaluation.held_out import take
+from tonemeter_training.ensemble.splits import require_enough, take
 from tonemeter_training.report.charts import COLOURS, GUIDE, Chart, blank, finish
 
 STEMS_LISTED = 12
@@ -19,6 +20,7 @@ TEXTS_PLOTTED = 1000
 
 @dataclass(frozen=True)
 class Frequencies:
+    texts: int
     stems: list[tuple[str, int, int]]  # each with its positive and negative count
     charts: list[Chart]
 
@@ -32,11 +34,26 @@ def frequencies(estimator: Any, texts: list[str], labels: Array) -> Frequencies 
     except DataError:
         return None
     estimator.fit(texts, labels)
-    stems, table = estimator.stem_counts_.stems, estimator.table_
+    stems, table = _as_written(estimator, texts), estimator.table_
     common = np.argsort(-table.sum(axis=1), kind="stable")[:STEMS_PLOTTED]
     listed = [(stems[at], int(table[at, 1]), int(table[at, 0])) for at in common[:STEMS_LISTED]]
     words = _words([stems[at] for at in common], table[common])
-    return Frequencies(listed, [words, _texts(estimator, texts, labels)])
+    return Frequencies(len(texts), listed, [words, _texts(estimator, texts, labels)])
+
+
+def _as_written(estimator: Any, texts: list[str]) -> list[str]:
+    """Each stem as its commonest word, in that word's commonest spelling."""
+    spellings, first = Counter[tuple[str, str]](), 0
+    for chunk in corpus.tokens(texts):
+        owners = first + np.arange(len(chunk.ends) - 1).repeat(np.diff(chunk.ends))
+        spans = zip(owners.tolist(), chunk.tokens[["start", "end"]].tolist(), strict=True)
+        written = (texts[owner][start:end] for owner, (start, end) in spans)
+        spellings.update(zip(chunk.spellings(), written, strict=True))
+        first += len(chunk.ends) - 1
+    stems, found = estimator.stem_counts_, dict[str, str]()
+    for (word, spelling), _ in spellings.most_common():
+        found.setdefault(stems.of_words.get(word), spelling)
+    return [found.get(stem, stem) for stem in stems.stems]
 
 
 def _words(stems: list[str], counts: Array) -> Chart:
@@ -60,7 +77,7 @@ def _words(stems: list[str], counts: Array) -> Chart:
                 textcoords="axes fraction",
                 **style,
             )
-    return finish("Stems", axes)
+    return finish("Words", axes)
 
 
 def _texts(estimator: Any, texts: list[str], labels: Array) -> Chart:

@@ -61,7 +61,7 @@ def _header_row(rows: Sequence[Row], options: ReadOptions) -> int:
     for at in (at for at in wide[:TITLE_ROWS] if is_known_header(rows[at], options)):
         row, below = rows[at], rows[at + 1 :]
         is_sure = all(_places_named(row, options))
-        if not (is_sure or _names_the_texts(row, below, options)):
+        if not (is_sure or ((below or at == wide[0]) and _names_the_texts(row, below, options))):
             continue
         above = max(widths[:at], default=0)
         is_apart = at == wide[0] or not widths[at - 1] or 2 * above <= widths[at]

@@ -81,12 +81,13 @@ def _merit(rows: list[list[str]], separator: str, options: ReadOptions, is_decla
 
 def _has_header(rows: list[list[str]], options: ReadOptions) -> bool:
     """Whether an early row names columns, and is as wide as most rows after it."""
-    is_one_column = len(rows[0]) == 1 and is_known_header(rows[0], options)
+    if rows[0] == ["text"]:  # a lone `Reviews` may be a title, but this is not
+        return False
     return any(
         len(row) > 1
         and is_known_header(row, options)
         and 2 * sum(len(later) >= len(filled(row)) for later in rows[at:]) > len(rows[at:])
-        and (not is_one_column or at + 1 < len(rows))
+        and (len(rows[0]) > 1 or at + 1 < len(rows))
         for at, row in enumerate(rows[:TITLE_ROWS])
     )
 

@@ -3,8 +3,9 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,10 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 NOT_TEXT = "It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding."
 _SAMPLE_BYTES = 1 << 20
 _LOST = "\N{REPLACEMENT CHARACTER}"
+# Windows-1252 can make a UTF-8 sequence, as in `ß“`; but no Latin letter, mark or emoji, nor two.
+_NOT_BY_CHANCE = re.compile(
+    "[\xa0-\u017f\u2000-\u2bff\ufeff\U0001f000-\U0001faff]|[\x80-\ufffc]{2}"
+)
 
 
 @contextmanager
@@ -56,7 +61,7 @@ class TextFile:
     def _fault(self) -> str:
         """Names the first line that cannot be decoded."""
         with _open_bytes(self.path) as file:
-            is_utf8 = self.encoding == "utf-8" and _is_mostly_utf8(file)
+            is_utf8 = self.encoding == "utf-8" and any(map(_holds_utf8, file))
         with (
             _open_bytes(self.path) as file,
             io.TextIOWrapper(file, self.encoding, "replace") as text,
@@ -67,20 +72,15 @@ class TextFile:
         return f"Line {line} is not in {self.encoding}. Name the file's own with --encoding."
 
 
-def _is_mostly_utf8(lines: Iterable[bytes]) -> bool:
-    """Other encodings seldom make one of UTF-8's sequences by chance."""
-    whole = lost = 0
-    for text in (line.decode(errors="replace") for line in lines if not line.isascii()):
-        lost += text.count(_LOST)
-        whole += len(text) - len(text.encode("ascii", "ignore")) - text.count(_LOST)
-    return 10 * whole >= lost
+def _holds_utf8(data: bytes) -> bool:
+    return bool(_NOT_BY_CHANCE.search(data.decode(errors="replace")))
 
 
 def _encoding_of(path: Path) -> str:
     with _open_bytes(path) as file:
         sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)  # ends between characters
         sample += file.read(file.peek(1).startswith(b"\0"))  # the rest of UTF-16's newline
-    isolation = ENCODINGS[:2] if _is_mostly_utf8([sample]) else ENCODINGS
+    isolation = ENCODINGS[:2] if _holds_utf8(sample) else ENCODINGS
     found = charset_normalizer.from_bytes(
         sample, cp_isolation=isolation, threshold=100, preemptive_behaviour=False
     )
