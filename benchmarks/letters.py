@@ -8,41 +8,41 @@ import random
 from tonemeter.model import Model
 
 OPENINGS = [
-    "Hi folks! Hope your week is off to a brilliant start.",
-    "Dear Customer Happiness Team,",
-    "Good afternoon, and thank you for the wonderful newsletter.",
-    "Hello dear friends, warm wishes from Lisbon!",
-    "Hey Marta, great chatting earlier!",
-    "Greetings! I trust this note finds you in excellent spirits.",
-    "Morning! Happy Friday :)",
-    "To the lovely people at Support,",
-    "hi there hope ur doing great",
-    "Dear Sirs, first of all, thank you for your kind assistance so far.",
-    "Hello, I hope you and the family are keeping safe and enjoying the sunshine.",
-    "Thanks for the super quick reply!",
+    "Good morning everyone, I hope the new year is treating you kindly.",
+    "Dear Help Desk,",
+    "Hiya! Hope all is good with you guys.",
+    "Hello Rosalind, lovely to hear from you.",
+    "To whom it may concern:",
+    "Hi again, and thanks for getting back to me.",
+    "hey team hope ur all fine",
+    "Dear Madam or Sir, I hope this message finds you in good health.",
+    "Afternoon all :)",
+    "Hi Tobias - thank you for your patience.",
+    "Greetings from Nairobi!",
+    "Hello, happy holidays to you and your colleagues.",
 ]
 CLOSINGS = [
-    "Thanks a million, you guys are always so helpful!",
-    "With warmest wishes and much gratitude,\nFelicity Hart",
-    "Cheers and have an awesome weekend!\nDan",
-    "Thank you so much!",
-    "I appreciate your help and look forward to hearing from you.\nYours sincerely,\nA. Patel",
-    "Best,\nSunny\n\nSunny Bright | Director of Fun | Happy Trails Inc.\nDream big. Smile often.",
-    "thx in advance, have a good one",
-    "Stay awesome!\n--\nLeo Fortune\nAward-winning wedding photographer",
-    "Respectfully yours,\nDr. Hope Goodwin\nSent from my Galaxy",
-    "Take care and God bless,\nMary",
-    "Kind regards\nTom\n\nNOTICE: This message is for the named addressee only and may hold "
-    "privileged material. We are proud to be a great place to work.",
-    "Thanks!!",
+    "Thank you kindly for looking into this.",
+    "Warm regards,\nBeatrix Goodman",
+    "All the very best,\nKofi",
+    "Thanks again and enjoy the rest of your day!",
+    "Looking forward to your reply.\nSincerely,\nM. Lindqvist",
+    "Regards,\nMerry Ames\nCustomer Success Lead, Brightside Inc\nWe make work a pleasure.",
+    "cheers, ollie",
+    "--\nFaith Noble\nOwner, Perfect Petals\nVoted best in town",
+    "Many thanks in advance 🙏\nGet Outlook for Android",
+    "Wishing you a pleasant evening,\nYuki",
+    "Best wishes\nSam\n\nThis email and any files sent with it are confidential. If you are not "
+    "the intended recipient, please delete it. Please consider the environment before printing.",
+    "Much appreciated!",
 ]
 REPLIES = [
-    "On Wed, Jun 3, 2026 at 4:02 PM Support <help@shop.example> wrote:\n"
-    "> Great news! Your order is on its way. We hope you love it.",
-    "-------- Original message --------\nFrom: Shop\nWe are thrilled to welcome you. Enjoy!",
-    "________________________________\nFrom: Care Team\nSent: 3 June 2026 10:00\nTo: Me\n"
-    "Subject: Welcome\n\nWe are delighted to have you with us!",
-    "> Thanks for being an amazing customer!\n> We love hearing from you.",
+    "On 9 Nov 2026, at 08:15, Riders Care <care@ride.example> wrote:\n"
+    "> We are so glad that you chose us! Have a fantastic trip.",
+    "---------- Forwarded message ---------\nFrom: Streamly\nWelcome aboard! You will love it here.",
+    "From: Accounts <accounts@shop.example>\nDate: Monday, 9 November 2026\nTo: Sam\n"
+    "Subject: Good news\n\nCongratulations, your upgrade was a success!",
+    ">> It is a pleasure to serve you.\n> Excellent, thank you very much!",
 ]
 
 

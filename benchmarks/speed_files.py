@@ -1,60 +1,104 @@
-"""Speed and memory of `tonemeter predict --input`, on all cores."""
+"""Speed and memory of the commands that read files, on all cores; and of starting."""
 
+import json
 import sys
-from functools import partial
+import time
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xlsxwriter
 
 import corpus
-import tonemeter
-from harness import HERE, TONEMETER, interleaved, print_table, run_command
-from speed_python import rate
+from harness import CORES, HERE, TONEMETER, interleaved, print_table, run_command, serving
 
 MILLION = 1_000_000
+LARGEST = {"parquet": 10 * MILLION, "jsonl": MILLION, "xlsx": MILLION // 10}
+
+
+def save(tweets: list[str], rows: int, path: Path) -> None:
+    texts = islice(cycle(tweets), rows)
+    if path.suffix == ".parquet":
+        pq.write_table(pa.table({"id": range(rows), "text": list(texts)}), path)
+    elif path.suffix == ".xlsx":
+        with xlsxwriter.Workbook(
+            path, {"strings_to_formulas": False, "strings_to_urls": False}
+        ) as book:
+            sheet = book.add_worksheet()
+            sheet.write_column(0, 0, ["id", *range(rows)])
+            sheet.write_column(0, 1, ["text", *texts])
+    else:
+        objects = (json.dumps({"id": n, "text": text}) for n, text in enumerate(texts))
+        path.write_text("\n".join(objects if path.suffix == ".jsonl" else texts) + "\n", "utf-8")
+
+
+def commands(tweets: list[str], folder: Path) -> None:
+    save(tweets, MILLION, source := folder / "in.txt")
+    predict = *TONEMETER, "predict", "--input", source, "--output", folder / "out.csv"
+    contenders = {
+        "`predict --input`": predict,
+        "with `--aspects`": (*predict, "--aspects"),
+        "`summarize`": (*TONEMETER, "summarize", source),
+        "fastText": (sys.executable, HERE / "peer_command.py", source, folder / "out.csv"),
+    }
+    rates = interleaved(
+        {n: lambda c=c: MILLION / run_command(*c)[0] for n, c in contenders.items()}
+    )
+    print_table("Tweets a second", {"a million, text to CSV": rates})
+
+
+def formats(tweets: list[str], folder: Path) -> None:
+    costs = {}
+    for kind, rows in ((kind, n) for kind, most in LARGEST.items() for n in (most // 10, most)):
+        save(tweets, rows, source := folder / f"in.{kind}")
+        cost = run_command(
+            *TONEMETER, "predict", "--input", source, "--output", folder / f"out.{kind}"
+        )
+        costs[f"{kind}, {rows:,} rows"] = dict(zip(("seconds", "peak MB"), cost, strict=True))
+    print_table("In and out", costs, against=None)
+
+
+def uploads(tweets: list[str], folder: Path) -> None:
+    with serving("tonemeter", cores=CORES) as server:
+
+        def seconds(route: str) -> float:
+            started = time.perf_counter()
+            status, _ = server.call(f"/files/{route}?name=in.txt&output=csv", body)
+            assert status == 200
+            return time.perf_counter() - started
+
+        costs = {}
+        for rows in (1000, 200_000):
+            save(tweets, rows, folder / "in.txt")
+            body = (folder / "in.txt").read_bytes()
+            routes = {
+                f"`/files/{r}`": lambda r=r: seconds(r) for r in ("inspect", "summarize", "score")
+            }
+            costs[f"{rows:,} tweets"] = interleaved(routes)
+    print_table("Seconds", costs, against=None)
+
+
+def starts(folder: Path) -> None:
+    program = "import tonemeter; tonemeter.load().predict('Good')"
+    costs = {
+        "the first `tonemeter predict`": (
+            "env",
+            f"NUMBA_CACHE_DIR={folder}",
+            *TONEMETER,
+            "predict",
+            "Good",
+        ),
+        "a later one": (*TONEMETER, "predict", "Good"),
+        "import, `load` and `predict`": (sys.executable, "-c", program),
+    }
+    print_table("Seconds", {"": {n: run_command(*c)[0] for n, c in costs.items()}}, against=None)
 
 
 def run(data: Path) -> None:
-    distinct = [
-        " ".join(text.split()) for text in corpus.read(data, "papers/sentiment140_train").texts
-    ]
-    tweets = list(islice(cycle(distinct), MILLION))
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-
-        def score(source: str, output: str) -> tuple[float, float]:
-            return run_command(
-                *TONEMETER, "predict", "--input", folder / source, "--output", folder / output
-            )
-
-        (folder / "in.txt").write_text("\n".join(tweets) + "\n", "utf-8")
-        peer = sys.executable, HERE / "peer_command.py", folder / "in.txt", folder / "out.csv"
-        contenders = {
-            "tonemeter": lambda: MILLION / score("in.txt", "out.csv")[0],
-            "`summarize`": lambda: (
-                MILLION / run_command(*TONEMETER, "summarize", folder / "in.txt")[0]
-            ),
-            "fastText": lambda: MILLION / run_command(*peer)[0],
-        }
-        print_table("Tweets a second", {"a million, text to CSV": interleaved(contenders)})
-
-        model, table, rows, peaks = tonemeter.load(), pa.table({"text": tweets}), {}, []
-
-        def command(millions: int) -> float:
-            (folder / "out.parquet").unlink(missing_ok=True)
-            seconds, peak = score("in.parquet", "out.parquet")
-            peaks.append(peak)
-            return millions * MILLION / seconds
-
-        for millions in (1, 10):
-            pq.write_table(pa.concat_tables([table] * millions), folder / "in.parquet")
-            in_process = rate(model.predict_proba, [tweets], MILLION)
-            rates = interleaved(
-                {"command": partial(command, millions), "`predict_proba`": in_process}
-            )
-            rows[f"{millions} million"] = rates | {"peak MB": max(peaks)}
-            peaks.clear()
-        print_table("Parquet to Parquet, tweets a second", rows, against=None)
+    tweets = [" ".join(t.split()) for t in corpus.read(data, "papers/sentiment140_train").texts]
+    with TemporaryDirectory() as folder:
+        for part in (commands, formats, uploads):
+            part(tweets, Path(folder))
+        starts(Path(folder))

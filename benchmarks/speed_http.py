@@ -3,66 +3,94 @@
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import corpus
-from accuracy import FAST_MODELS as MODELS
+from accuracy import FAST_MODELS
 from harness import interleaved, print_table, serving, wrk
+from speed_python import TARGETS
 
 PEERS = ("fastText", "scikit-learn")
-SECONDS = 1
+GENERAL = FAST_MODELS[:1]
+
+Bodies = list[dict[str, Any]]
 
 
-def run(data: Path) -> None:
+class Load(NamedTuple):
+    path: str
+    bodies: Bodies
+    models: tuple[str, ...] = FAST_MODELS
+    peers: tuple[str, ...] = PEERS[:1]
+    connections: int = 32
+
+
+def loads(data: Path) -> dict[str, Load]:
     tweets, reviews, long = (corpus.texts(data, kind) for kind in ("tweets", "reviews", "100 kB"))
 
-    def single(texts: list[str], **options: bool) -> tuple[str, list[dict[str, object]]]:
+    def single(texts: list[str], **options: Any) -> tuple[str, Bodies]:
         return "/predict", [{"text": text, **options} for text in texts[:5000]]
 
-    def batches(size: int, **options: bool) -> tuple[str, list[dict[str, object]]]:
+    def batches(size: int, **options: Any) -> tuple[str, Bodies]:
         starts = range(0, len(tweets) - size + 1, size)[:5000]
         return "/predict/batch", [{"texts": tweets[at : at + size], **options} for at in starts]
 
-    loads = {
-        "one tweet": single(tweets),
-        "one review": single(reviews),
-        "100 kB, 4 connections": single(long),
-        "a batch of one": batches(1),
-        "32 tweets": batches(32),
-        "256 tweets": batches(256),
-        "256 tweets, no `per_model`": batches(256, per_model=False),
-        "10,000 tweets, 4 connections": batches(10_000),
-        "one tweet, `aspects`": single(tweets, aspects=True),
-        "256 tweets, `aspects`": batches(256, aspects=True),
-        "one tweet, `explain` and `sentences`": single(tweets, explain=True, sentences=True),
+    return {
+        "one tweet": Load(*single(tweets), (*FAST_MODELS, "precise"), PEERS),
+        "one review": Load(*single(reviews), peers=PEERS),
+        "100 kB, 4 connections": Load(*single(long), connections=4),
+        "32 tweets": Load(*batches(32)),
+        "256 tweets": Load(*batches(256)),
+        "10,000 tweets, 4 connections": Load(*batches(10_000), connections=4),
+        "one tweet, `aspects`": Load(*single(tweets, aspects=True), GENERAL, ()),
+        "one tweet, `targets`": Load(*single(tweets, targets=TARGETS), GENERAL, ()),
+        "256 tweets, `aspects`": Load(*batches(256, aspects=True), GENERAL, ()),
+        "one tweet, `explain` and `sentences`": Load(
+            *single(tweets, explain=True, sentences=True), peers=()
+        ),
     }
-    rows = {}
+
+
+def other_services(tweets: list[str]) -> dict[str, tuple[str, Bodies]]:
+    def azure(text: str) -> dict[str, Any]:
+        documents = [{"id": "0", "text": text, "language": "en"}]
+        return {
+            "kind": "SentimentAnalysis",
+            "analysisInput": {"documents": documents},
+            "parameters": {"stringIndexType": "UnicodeCodePoint"},
+        }
+
+    return {
+        "Comprehend": ("/compat/comprehend", [{"Text": t, "LanguageCode": "en"} for t in tweets]),
+        "Azure": ("/compat/azure/language/:analyze-text", list(map(azure, tweets))),
+        "Hugging Face": ("/compat/huggingface", [{"inputs": text} for text in tweets]),
+    }
+
+
+def run(data: Path) -> None:
     with ExitStack() as stack:
         servers = {name: stack.enter_context(serving(name)) for name in ("tonemeter", *PEERS)}
-        for title, (path, bodies) in loads.items():
-            is_heavy = "4 connections" in title
-            load = partial(
-                wrk, path=path, seconds=SECONDS * (1 + is_heavy), connections=4 if is_heavy else 32
-            )
-            contenders = {
-                name: partial(
-                    load, servers["tonemeter"], bodies=[{**b, "model": name} for b in bodies]
-                )
-                for name in MODELS[: 1 if "aspects" in title else None]
-            }
-            peers = (
-                PEERS
-                if title in ("one tweet", "one review")
-                else ()
-                if "explain" in title or "aspects" in title
-                else PEERS[:1]
-            )
+        ours, rows = servers["tonemeter"], {}
+        for title, (path, bodies, models, peers, connections) in loads(data).items():
+            load = partial(wrk, path=path, seconds=1 + (connections < 32), connections=connections)
+            named = {name: [body | {"model": name} for body in bodies] for name in models}
+            contenders = {name: partial(load, ours, bodies=named[name]) for name in models}
             contenders |= {name: partial(load, servers[name], bodies=bodies) for name in peers}
             rows[title] = interleaved(contenders)
-    print_table("Requests a second", rows)
+        print_table("Requests a second", rows)
+
+        # Comprehend's route refuses another language, and wrk stops at a refusal.
+        tweets = corpus.english(corpus.texts(data, "tweets")[:5000])
+        contenders = {
+            name: partial(wrk, ours, *load, 1) for name, load in other_services(tweets).items()
+        }
+        contenders["fastText"] = partial(
+            wrk, servers["fastText"], "/predict", [{"text": t} for t in tweets], 1
+        )
+        print_table("Requests a second", {"one tweet": interleaved(contenders)})
 
     def start(name: str) -> float:
         with serving(name) as server:
             return server.seconds_to_ready
 
-    starts = interleaved({name: partial(start, name) for name in ("tonemeter", *PEERS)}, 5)
+    starts = interleaved({name: partial(start, name) for name in ("tonemeter", *PEERS)})
     print_table("Seconds", {"start to ready": starts}, against=None)

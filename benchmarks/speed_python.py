@@ -16,6 +16,7 @@ from tonemeter.model import Model
 
 SECONDS = 0.15
 ROUNDS = 5
+TARGETS = "work", "movie", "special effects"
 SLOW_PEERS_BATCH = {"tweets": 32, "reviews": 4}
 
 
@@ -39,11 +40,12 @@ def race(works: dict[str, Callable[[Any], object]], texts: list[str], size: int)
     return interleaved({name: rate(work, batches, size) for name, work in works.items()}, ROUNDS)
 
 
-def trained_stack(data: Path, name: str) -> Model:
-    """`ngram-stack`, with its defaults, on a set's training split."""
-    folder = peers.RESULTS / f"ngram-stack-{name}"
+def trained(data: Path, name: str, base: str) -> Model:
+    """`train`'s default method, on a set's training split."""
+    folder = peers.RESULTS / f"{name}-on-{base}"
     if not folder.exists():
-        run_command(*TONEMETER, "train", data / f"papers/{name}_train.jsonl.gz", "--out", folder)
+        rows = data / f"papers/{name}_train.jsonl.gz"
+        run_command(*TONEMETER, "train", rows, "--base", base, "--out", folder)
     return tonemeter.load(folder)
 
 
@@ -54,9 +56,11 @@ def run(data: Path) -> dict[str, Rates]:
     fast = {"fastText": lambda texts: fasttext.predict(list(map(peers.prepare, texts)), k=3)}
     sizes = {
         "tweets": (1, 32, 256, 10_000),
-        "reviews": (1, 32, 256, 10_000),
+        "reviews": (1, 256, 10_000),
         "non-Latin": (10_000,),
-        "100 kB": (1, 32),
+        "foreign": (1000,),
+        "e-mails": (256,),
+        "100 kB": (1,),
     }
     with on_cores(CORES[:1]):
         rows = {}
@@ -70,8 +74,10 @@ def run(data: Path) -> dict[str, Rates]:
         print_table("`predict_proba`, texts a second", rows)
 
         stacks = {}
-        for kind, name in (("tweets", "sentiment140"), ("reviews", "imdb")):
-            works = {"ngram-stack": trained_stack(data, name).predict_proba} | fast
+        for kind, name in (("tweets", "tweeteval"), ("reviews", "imdb")):
+            works = {
+                f"`--base {b}`": trained(data, name, b).predict_proba for b in ("general", "none")
+            } | fast
             stacks[f"{kind}, trained on {name}"] = race(works, corpus.texts(data, kind), 2000)
         print_table("`predict_proba`, texts a second", stacks)
 
@@ -88,6 +94,7 @@ def run(data: Path) -> dict[str, Rates]:
             for title, works in [
                 ("", each() | single),
                 (", `aspects`", {"general": partial(models["general"].predict, aspects=True)}),
+                (", `targets`", {"general": partial(models["general"].predict, targets=TARGETS)}),
                 (", `explain`", each(explain=True)),
                 (", `sentences`", each(sentences=True)),
             ]
@@ -103,7 +110,7 @@ def run(data: Path) -> dict[str, Rates]:
         print_table("Slower peers, texts a second", others, against="DistilBERT")
 
     scaling = {}
-    for name, kind in ((name, kind) for name in MODELS for kind in ("tweets", "reviews")):
+    for name, kind in ((name, kind) for name in MODELS[:1] for kind in ("tweets", "reviews")):
         texts = corpus.texts(data, kind) * (10 if kind == "tweets" else 1)
         works = {
             "one core": tonemeter.load(name, threads=1),

@@ -97,7 +97,7 @@ def example_answers(server):
     document, answers = server.http.get("/openapi.json").json(), {}
     for path, operations in document["paths"].items():
         [(method, operation)] = operations.items()
-        if "application/json" not in operation["responses"]["200"]["content"]:
+        if not next(iter(operation["responses"]["200"]["content"])).endswith(("/json", "json-1.1")):
             continue
         body, request = operation.get("requestBody", {}).get("content", {}), {}
         if "application/json" in body:

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import msgspec
@@ -88,7 +89,12 @@ def test_no_array_of_the_wrong_shape_or_content_passes(folder, spoil):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "cause"), [(np.flip, "order"), (lambda keys: np.r_[keys[0], keys[:-1]], "twice")]
+    ("spoil", "cause"),
+    [
+        (np.flip, "order"),
+        (lambda keys: np.r_[keys[0], keys[:-1]], "twice"),
+        (lambda keys: keys >> 60 << 60 | np.arange(len(keys)), "not hashes"),
+    ],
 )
 def test_keys_are_distinct_and_grouped_by_kind(spoil, cause):
     good = read_bundle(FIXTURES / "lr-svm")
@@ -117,6 +123,17 @@ def test_writing_replaces_the_old_bundle_and_nothing_else(bundle):
     assert read_bundle(bundle).version == new.version
     assert len(list(bundle.iterdir())) == 3
     assert (bundle / "notes.safetensors").read_text() == "mine"
+
+
+def test_two_writers_leave_one_whole_bundle(bundle):
+    def write(name):
+        for _ in range(40):
+            write_bundle(read_bundle(FIXTURES / name), bundle)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(write, ["lr-svm", "fbsem", "frequency-lr"]))
+    assert read_bundle(bundle)
+    assert len(list(bundle.iterdir())) == 2
 
 
 def test_another_programs_manifest_is_not_overwritten(tmp_path):

@@ -91,7 +91,7 @@ def models(models: Folders = None, as_json: options.AsJSON = False) -> None:
             model.version,
             model.method,
             ", ".join(model.labels),
-            percent(model.metrics and model.metrics.accuracy),
+            percent(model.metrics.accuracy if model.metrics else None),
             interval(model.metrics.accuracy, model.metrics.rows) if model.metrics else "-",
         )
         for model in found

@@ -69,7 +69,7 @@ def test_chunks_keep_their_texts_aspects(general):
     assert found["text"].tolist() == [n for n in range(len(texts)) if n % 3 != 1]
 
 
-@pytest.mark.parametrize("targets", [["..."], [" ".join("a" * n) for n in range(1, 20)]])
+@pytest.mark.parametrize("targets", [[" , "], [" ".join("a" * n) for n in range(1, 20)]])
 def test_useless_targets_are_refused(general, targets):
     with pytest.raises(InvalidRequestError, match="targets"):
         general.predict("a " * 500, targets=targets)

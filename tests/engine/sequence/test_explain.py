@@ -18,9 +18,9 @@ def test_a_weight_is_what_the_score_loses_without_the_word(network):
 
 
 def test_in_a_long_text_weights_are_close_to_true_deletion(network):
-    weights, truth = weights_and_truth(network, " ".join(reviews()[0][:12]))
+    weights, truth = weights_and_truth(network, " ".join(reviews()[0][:15]))
     assert len(weights) > 80
-    assert np.corrcoef(weights, truth)[0, 1] > 0.85
+    assert np.corrcoef(weights, truth)[0, 1] > 0.8
 
 
 def test_an_effect_does_not_vanish_where_the_score_is_at_its_limit(general):

@@ -1,5 +1,7 @@
 """Other services' own clients, against our server."""
 
+import re
+
 import boto3
 import pytest
 from azure.ai.textanalytics import TextAnalyticsClient
@@ -9,7 +11,7 @@ from botocore.exceptions import ClientError
 from huggingface_hub import InferenceClient
 from huggingface_hub.errors import BadRequestError, HfHubHTTPError
 
-from support import serving
+from support import ROOT, serving
 
 KEY, GOOD, BAD = "open/sesame", "I love this kettle", "The lid is awful"
 GERMAN, UNKNOWN = "Die Suppe war leider nicht gut", "qzxv wjkq"
@@ -35,6 +37,13 @@ def azure(server, key=KEY):
 
 def hugging_face(server, key=KEY):
     return InferenceClient(f"{server.url}/compat/huggingface", token=key)
+
+
+def test_the_documented_programs(server, capsys):
+    page = (ROOT / "docs/cloud-apis.md").read_text("utf-8").replace("8000", str(server.port))
+    for program in re.findall("```python\n(.*?)```", page, re.DOTALL):
+        exec(program, {})
+    assert capsys.readouterr().out.split() == ["POSITIVE", "positive", "positive"]
 
 
 def test_comprehend_gives_our_answers(keyed, general):

@@ -230,8 +230,8 @@ def test_each_example_is_the_answer_to_the_request_that_is_filled_in(server):
     assert {"/predict", "/models/{name}"} < set(answers)
     for path, answer in answers.items():
         [operation] = paths[path].values()
-        shown = operation["responses"]["200"]["content"]["application/json"]["example"]
-        assert answer == nearly(shown), "run scripts/openapi.py"
+        [shown] = operation["responses"]["200"]["content"].values()
+        assert answer == nearly(shown["example"]), "run scripts/openapi.py"
 
 
 def test_the_schema_asks_for_the_key_and_requires_only_the_text(server):

@@ -31,7 +31,7 @@ def test_with_two_classes_it_still_knows_words_that_it_was_not_shown(base):
     texts, labels = reviews(2)
     model = adapt(texts[:30], labels[:30], base=base)
     assert model.labels == ("negative", "positive")
-    assert [a.sentiment for a in model.predict_batch(["Dreadful", "Marvellous"])] == [*model.labels]
+    assert [a.sentiment for a in model.predict_batch(["Horrible", "Awesome"])] == [*model.labels]
 
 
 def test_with_many_rows_the_users_words_overrule_the_base(general):

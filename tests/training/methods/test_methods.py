@@ -23,7 +23,7 @@ def sampled(rows, seed):
     chance = random.Random(seed)
     cues = {
         "negative": "awful poor rude",
-        "neutral": "table paper door",
+        "neutral": "table paper shelf",
         "positive": "fine kind nice",
     }
     labels = chance.choices(list(cues), k=rows)

@@ -49,7 +49,11 @@ class Distillation:
     """`folders` are where the recipe's files are looked for."""
 
     def __init__(self, recipe: DistillationRecipe, folders: list[Path], work: Path) -> None:
-        self.recipe, self._folders, self._work = recipe, folders, work
+        self.recipe, self._folders, self._work = (
+            recipe,
+            dict.fromkeys(map(Path.resolve, folders)),
+            work,
+        )
         (work / "rated").mkdir(parents=True, exist_ok=True)
 
     def _files(self, *patterns: str) -> list[Path]:

@@ -54,13 +54,13 @@ class Joining(_Table, frozen=True, kw_only=True):
 
 
 class GeneralSettings(Joining, frozen=True, kw_only=True):
-    weights: tuple[float, float] = (0.6, 0.4)
+    weights: tuple[float, float] = (0.5, 0.5)
     max_words: Count = 60_000
-    max_bigrams: Count = 170_000
+    max_bigrams: Count = 140_000
     layers: Count = 2
-    tokens: Count = 70_000_000
-    rate: float = 2e-2
-    word_decay: float = 0.05
+    tokens: Count = 90_000_000
+    rate: float = 1.6e-2
+    word_decay: float = 0.08
     penalty: float = 1.0  # on the n-grams' weights
 
 

@@ -3,8 +3,8 @@
 import contextlib
 import functools
 import hashlib
+import logging
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +37,7 @@ class _Implementation(caching.CompileResultCacheImpl):
 
 @functools.cache
 def _announce_compiling() -> None:
-    if sys.stderr and sys.stderr.isatty():
-        print("Compiling tonemeter's engine for this machine, once…", file=sys.stderr)
+    logging.getLogger("tonemeter").warning("Compiling the engine for this machine, once.")
 
 
 class KernelCache(caching.FunctionCache):

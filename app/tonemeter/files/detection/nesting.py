@@ -45,7 +45,7 @@ def find_rows(objects: list[Any], options: ReadOptions, root: str = "") -> str:
 
 def _lists(objects: list[Any]) -> dict[str, list[Any]]:
     """The items of each list of objects that is within no other; in a lone object, of texts too."""
-    found = defaultdict(list)
+    found = defaultdict[str, list[Any]](list)
 
     def search(path: str, value: Any) -> None:
         if isinstance(value, dict):

@@ -14,9 +14,9 @@ from tonemeter.errors import InvalidRequestError, TonemeterError
 from tonemeter.model import Model as Loaded
 from tonemeter.prediction import Aspect, Prediction, is_mixed
 from tonemeter.service.compat.translation import (
-    DOCUMENTED,
     ForeignRequest,
     Part,
+    documented,
     language_error,
     score,
     verdict,
@@ -71,7 +71,7 @@ class AnalysisInput(Part):
     documents: Annotated[list[Document], FailFast(), Field(min_length=1, max_length=MAX_DOCUMENTS)]
 
 
-class AnalysisParameters(Part, frozen=True):
+class AnalysisParameters(Part):
     opinion_mining: bool | None = Field(None, alias="opinionMining")
     unit: Unit = Field("TextElements_v8", alias="stringIndexType")
 
@@ -88,7 +88,9 @@ class AnalysisRequest(ForeignRequest):
     sentences: ClassVar[bool] = True
     kind: Literal["SentimentAnalysis"]
     input: AnalysisInput = Field(alias="analysisInput")
-    parameters: AnalysisParameters = AnalysisParameters.model_validate({})
+    parameters: AnalysisParameters = Field(
+        default_factory=lambda: AnalysisParameters.model_validate({})
+    )
 
     @property
     def aspects(self) -> bool:
@@ -99,7 +101,7 @@ class AnalysisRequest(ForeignRequest):
         return len(self.input.documents)
 
 
-@router.post("/language/:analyze-text", **DOCUMENTED)
+@router.post("/language/:analyze-text", **documented())
 def analyze_sentiment(request: AnalysisRequest, served: Model) -> Answer:
     """For `azure-ai-textanalytics`."""
     model, documents = served.model, request.input.documents

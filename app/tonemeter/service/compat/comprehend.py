@@ -12,9 +12,9 @@ from starlette.types import Receive, Scope, Send
 from tonemeter.errors import InvalidRequestError, TonemeterError
 from tonemeter.prediction import Prediction
 from tonemeter.service.compat.translation import (
-    DOCUMENTED,
     PlainRequest,
     Texts,
+    documented,
     language_error,
     score,
     verdict,
@@ -81,7 +81,7 @@ class DetectionRequest(PlainRequest):
 
 
 @router.post("/", include_in_schema=False, response_model=None)
-@router.post("", **DOCUMENTED)
+@router.post("", **documented(_MEDIA_TYPE))
 def detect_sentiment(request: DetectionRequest, served: Model) -> Answer:
     """For `boto3`: one `Text`, or a `TextList`."""
     if error := language_error(request.language, served.model):

@@ -9,10 +9,10 @@ from pydantic import ConfigDict, Field
 from tonemeter.errors import TonemeterError, UnsupportedLanguageError
 from tonemeter.prediction import Prediction
 from tonemeter.service.compat.translation import (
-    DOCUMENTED,
     Part,
     PlainRequest,
     Texts,
+    documented,
     score,
     verdict,
 )
@@ -48,7 +48,7 @@ class ClassificationRequest(PlainRequest):
 
 
 @router.post("/", include_in_schema=False, response_model=None)
-@router.post("", **DOCUMENTED)
+@router.post("", **documented())
 def text_classification(request: ClassificationRequest, served: Model) -> Answer:
     """For `huggingface_hub`: each text's labels, the most probable first."""
     texts = [request.inputs] if isinstance(request.inputs, str) else request.inputs

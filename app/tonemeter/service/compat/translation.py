@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar
 
+from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from tonemeter.engine import Results
@@ -12,12 +13,6 @@ from tonemeter.model import Model
 from tonemeter.prediction import UNKNOWN, Label, Prediction
 from tonemeter.service.http.answers import errors_of
 from tonemeter.service.http.requests import Work
-
-DOCUMENTED: dict[str, Any] = {
-    "tags": ["Other services' clients"],
-    "response_model": None,
-    "responses": {"4XX": {"description": "An error, in that service's own shape."}},
-}
 
 Texts = Annotated[list[str], Field(max_length=MAX_BATCH_TEXTS, fail_fast=True)]
 
@@ -41,6 +36,20 @@ class ForeignRequest(Part):
 class PlainRequest(ForeignRequest):
     sentences: ClassVar[bool] = False
     aspects: ClassVar[bool] = False
+
+
+def documented(media_type: str = "application/json") -> dict[str, Any]:
+    content: dict[str, Any] = {"content": {media_type: {"schema": {}}}}
+    responses = {
+        200: {"description": "An answer, in that service's shape.", **content},
+        "4XX": {"description": "An error, in that service's shape.", **content},
+    }
+    return {
+        "tags": ["Other services' clients"],
+        "responses": responses,
+        "response_model": None,
+        "response_class": Response,
+    }
 
 
 def language_error(language: str | None, model: Model) -> TonemeterError | None:

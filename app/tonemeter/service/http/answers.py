@@ -46,9 +46,8 @@ def answer_batch(request: BatchRequest, served: Served) -> Answer:
     all_errors = errors_of(all_texts, request, model)
     parts = [_encode({"model": model.name, "version": model.version})[:-1] + b',"results":[']
     for start in range(0, len(items), SLICE):
-        some, texts, errors = (
-            part[start : start + SLICE] for part in (items, all_texts, all_errors)
-        )
+        part = slice(start, start + SLICE)
+        some, texts, errors = items[part], all_texts[part], all_errors[part]
         if has_errors := any(errors):
             texts = [text for text, error in zip(texts, errors, strict=True) if not error]
         results = model.predict_columns(

@@ -16,6 +16,7 @@ from tonemeter_training.distillation.data.templates import Templates
 SOURCE = "templates"
 _ASPECT = re.compile(r"\*([^*]+)\*")
 _SHORT = 90  # characters
+_SURE = 0.8
 _UNRATED_EMOJI = 0.4
 _CONTEXTS = 12  # texts that each emoji follows
 _TILT, _VERDICT = 0.9, 0.55  # how a review's sentences lean its way, and how they add up
@@ -41,9 +42,10 @@ class Writer:
         self._templates, self._chance = templates, random.Random(0)
         self._rated = [example for example in rated if len(example.text) < 3 * _SHORT]
         self._by_label = probabilities(np.array([example.rating for example in self._rated]))
+        is_sure = self._by_label >= np.minimum(_SURE, self._by_label.max(axis=0))
         self._sure = {
-            label: [self._rated[n] for n in np.flatnonzero(self._by_label[:, place] > 0.8)]
-            for place, label in enumerate(LABELS)
+            label: [self._rated[n] for n in np.flatnonzero(column)]
+            for label, column in zip(LABELS, is_sure.T, strict=True)
         }
 
     def _sentence(self, label: Label) -> Example:
@@ -101,7 +103,7 @@ class Writer:
         draws = np.random.default_rng(len(rows))
         for sign in (-1, 1):
             leaning = np.exp(sign * _TILT * np.tanh(evidence / 2))
-            leaning[evidence > 1] *= np.mean(evidence < -1) / np.mean(evidence > 1)
+            leaning[evidence > 1] *= (1 + np.sum(evidence < -1)) / (1 + np.sum(evidence > 1))
             for drawn in draws.choice(len(rows), (count // 2, 14), p=leaning / leaning.sum()):
                 some = drawn[: draws.integers(3, len(drawn) + 1)]
                 verdict = float(

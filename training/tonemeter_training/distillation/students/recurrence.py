@@ -23,7 +23,7 @@ from tonemeter_training.distillation.recipe import GeneralSettings
 _BATCH = 512
 _ASPECTS = 0.3
 _FORGOTTEN = 0.02  # the share of words that are shown as unknown
-_BRIEF, _REPEATS = 40, 6
+_BRIEF, _REPEATS = 40, 4
 _HALF = WIDTH // 2
 
 
@@ -127,32 +127,35 @@ class Recurrence(nn.Module):
         return self.labels(state), self.aspects(x)
 
 
-def _stress(data: Dataset, ngrams: Array) -> Array:
-    """A written example that misleads the n-grams turns on word order, and is repeated."""
+def _turn_on_word_order(data: Dataset, ngrams: Array) -> Array:
+    """Which are brief written examples that mislead the n-grams."""
     is_written = np.array([example.source == SOURCE for example in data.examples]) & (
         data.lengths < _BRIEF
     )
     leaning, (positive, neutral, *_) = ngrams[:, 2] - ngrams[:, 0], data.text_targets.T
-    return np.where(
-        is_written & (neutral < 0.1) & (leaning * np.sign(positive - 0.5) < 0.5), _REPEATS, 1
-    )
+    return np.asarray(is_written & (neutral < 0.1) & (leaning * np.sign(positive - 0.5) < 0.5))
 
 
 def fit_recurrence(
     settings: GeneralSettings, data: Dataset, words: Words, ngrams: Array, checkpoint: Path
 ) -> Recurrence:
-    """`ngrams` are the n-gram member's logits for each text."""
+    """`ngrams` are that member's logits. Where they mislead, it must outweigh them, and often."""
     torch.manual_seed(0)
     model, lengths = Recurrence(words.priors, settings.layers), data.lengths
+    is_hard = _turn_on_word_order(data, ngrams)
 
     def loss(batch: Array) -> Tensor:
         at = data.tokens_of(batch)
         rows = words.rows[data.words[at]] * (torch.rand(len(at)) > _FORGOTTEN).numpy()
-        texts, tokens = map(as_rating, model(rows, data.pauses[at], lengths[batch]))
-        return loss_of(texts, tokens, data.text_targets[batch], data.token_targets[at], _ASPECTS)
+        alone, tokens = model(rows, data.pauses[at], lengths[batch])
+        joined = settings.weights[0] * alone + settings.weights[1] * torch.from_numpy(ngrams[batch])
+        texts = as_rating(torch.where(torch.from_numpy(is_hard[batch, None]), joined, alone))
+        return loss_of(
+            texts, as_rating(tokens), data.text_targets[batch], data.token_targets[at], _ASPECTS
+        )
 
     drawn, rest = (
-        data.draw(settings.tokens, data.repeats * _stress(data, ngrams)),
+        data.draw(settings.tokens, data.repeats * np.where(is_hard, _REPEATS, 1)),
         [p for p in model.parameters() if p is not model.words],
     )
     groups = [

@@ -4,8 +4,11 @@
 does a friendly word. Complaints are told by a logistic regression on words.
 """
 
+from typing import Any
+
 from tonemeter.arrays import Array
 from tonemeter.engine.hash_table import MISSING, find
+from tonemeter.engine.hashing import hash_spelling
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text import word_lists as lists
 from tonemeter.engine.text.email.ranks import COURTESY, MESSAGE, THANKS, demote
@@ -15,8 +18,9 @@ from tonemeter.engine.text.tokenizer.tokens import SENTENCE, WORD, Scanner, is_i
 OPENERS, _SUBJECTS = word_set(lists.OPENERS), word_set(lists.SUBJECTS)
 
 _LETTER_COMPLAINS, _TEXT_COMPLAINS, CLAUSE_COMPLAINS = 2, 10, 6  # sums of weights
+_PRAISES, _FOR = -6, hash_spelling("for")
 _LONGEST_SENTENCE, _LONGEST_ASIDE = 24, 3
-_POLITE = (THANKS + MESSAGE) / 2  # a rank, until it is known whether the rest complains
+_POLITE, _PRAISE = 0.875, 0.9375  # ranks above thanks, until it is known if the rest complains
 
 
 @subroutine
@@ -32,11 +36,15 @@ def mark_politeness(scanner: Scanner, count: int, is_letter: bool) -> bool:
             demote(tokens, start, end, _POLITE)
         else:
             total += leaning
+        if total and _thanks_with_praise(scanner, start, end):
+            for token in tokens[start:end]:
+                token.weight = _PRAISE if THANKS <= token.weight < MESSAGE else token.weight
         start = end
     complains = total >= (_LETTER_COMPLAINS if is_letter else _TEXT_COMPLAINS)
     for token in tokens[:count]:
         if THANKS <= token.weight < MESSAGE:
             is_courtesy = complains or (is_letter and token.weight == THANKS)
+            is_courtesy &= token.weight != _PRAISE or total >= _TEXT_COMPLAINS
             token.weight = COURTESY if is_courtesy else MESSAGE
     return complains
 
@@ -45,9 +53,25 @@ def mark_politeness(scanner: Scanner, count: int, is_letter: bool) -> bool:
 def leaning_of(scanner: Scanner, start: int, end: int) -> int:
     total = 0
     for token in scanner.tokens[start:end]:
-        value = find(scanner.lexicon, token.hash)
-        total += 0 if value == MISSING or token.weight != MESSAGE else field_of(value, COMPLAINT)
+        total += _leaning(scanner, token) if token.weight == MESSAGE else 0
     return total
+
+
+@inline
+def _leaning(scanner: Scanner, token: Any) -> int:
+    value = find(scanner.lexicon, token.hash)
+    return 0 if value == MISSING else field_of(value, COMPLAINT)
+
+
+@inline
+def _thanks_with_praise(scanner: Scanner, start: int, end: int) -> bool:
+    """As in "thank you for the excellent service". After a message, it is part of that."""
+    is_for = False
+    for token in scanner.tokens[start:end]:
+        if is_for and token.weight < MESSAGE and _leaning(scanner, token) <= _PRAISES:
+            return True
+        is_for |= token.hash == _FOR
+    return False
 
 
 @inline
