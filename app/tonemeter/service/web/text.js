@@ -104,6 +104,14 @@ export function textJob(chosenModel) {
     Object.assign($("result"), { hidden: !answer, className: "" });
   }
 
+  // A browser's own insertion takes minutes for a text of many lines.
+  $("text").addEventListener("beforeinput", (event) => {
+    const { target, data } = event;
+    if (!(data?.length > LONGEST_DETAILED)) return;
+    event.preventDefault();
+    target.setRangeText(data, target.selectionStart, target.selectionEnd, "end");
+    target.dispatchEvent(new Event("input"));
+  });
   $("text").addEventListener("input", () => {
     supersede();
     clearTimeout(timer);
