@@ -27,7 +27,7 @@ CLOSINGS = [
     "All the very best,\nKofi",
     "Thanks again and enjoy the rest of your day!",
     "Looking forward to your reply.\nSincerely,\nM. Lindqvist",
-    "Regards,\nMerry Ames\nCustomer Success Lead, Brightside Inc\nWe make work a pleasure.",
+    "Regards,\nMerry Ames\nCustomer Success Lead, Brightside Inc\nWe make work a joy.",
     "cheers, ollie",
     "--\nFaith Noble\nOwner, Perfect Petals\nVoted best in town",
     "Many thanks in advance 🙏\nGet Outlook for Android",

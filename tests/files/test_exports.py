@@ -57,6 +57,11 @@ EXPORTS = {
         json.dumps({"message": "OK", "data": [{"text": t}]}) for t in (GOOD, BAD)
     ),
     "replies.json": [{"text": t, "replies": [{"text": "Thank you so much"}]} for t in (GOOD, BAD)],
+    "numbered_column.csv": f"id,comment,2026\n1,{GOOD},4\n2,{BAD},1\n",
+    "utf-32.csv": f"text\n{GOOD}\n{BAD}\n".encode("utf-32"),
+    "sheets.json": {"range": "A1:B3", "values": [["id", "comment"], [1, GOOD], [2, BAD]]},
+    "arrays.json": {"meta": {"description": "What they said"}, "data": [[1, GOOD], [2, BAD]]},
+    "firebase.json": {"reviews": {"-Na0": {"text": GOOD}, "-Na1": {"text": BAD}}},
     "strings.json": {"count": 2, "reviews": [GOOD, BAD]},
     "feed.json": {"feed": {"entry": [{"content": {"label": t}} for t in (GOOD, BAD)]}},
 }

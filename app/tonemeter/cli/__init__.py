@@ -34,15 +34,26 @@ for command in (
     app.command()(command)
 
 
+class _Terminated(BaseException):
+    """SIGTERM, raised so that drafts and temporary folders are removed."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
     atexit.register(gc.freeze)  # else Python spends a fifth of a second collecting as it exits
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so drafts are removed
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         app(windows_expand_args=False)  # else * and ~ in a text would be taken for files
+    except _Terminated:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
     except TonemeterError as error:
         note(f"Error: {error}")
         sys.exit(1)

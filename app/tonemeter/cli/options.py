@@ -13,7 +13,7 @@ from tonemeter.files.options import ReadOptions
 
 _DATA = "A labelled file, a folder, - for standard input, or nltk:NAME."
 _READING: dict[str, tuple[Any, str, str]] = {
-    "text_columns": (list[str], "--text-column", "The column of texts. Several are joined."),
+    "text_columns": (list[str], "--text-column", "The column of texts. Repeat it to join several."),
     "label_column": (str, "--label-column", "The column of labels."),
     "labels": (str, "--labels", "Such as 0-6=negative,7-8=neutral,9-10=positive."),
     "sheet": (str, "--sheet", "A workbook's sheet, or the path to the rows in JSON."),

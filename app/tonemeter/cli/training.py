@@ -75,6 +75,7 @@ def evaluate(
     loaded = tonemeter.load(model)
     rows = read(data, reading)
     result = assessment.evaluate(loaded, rows.texts, rows.labels)
+    result.notes.extend(assessment.leak(loaded.name, loaded.card, rows.name))
     left_out = len(rows.texts) - len(result.texts)
     about = {"model": loaded.name, "version": loaded.version, "neutral_left_out": left_out}
     for remark in result.notes if as_json else ():

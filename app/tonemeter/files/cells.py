@@ -149,8 +149,8 @@ def texts_of(column: pa.Array, field: pa.Field) -> pa.Array:
 
 
 def json_values_of(column: pa.Array, field: pa.Field) -> list[Any]:
-    """As `values_of`, with text for bytes and infinities, which JSON lacks."""
-    is_finite = not pa.types.is_floating(field.type) or not pc.is_inf(column).true_count
+    """As `values_of`, with text for bytes, NaN and infinities, which JSON lacks."""
+    is_finite = not pa.types.is_floating(field.type) or not pc.is_finite(column).false_count
     values = values_of(column, field)
     return values if is_finite and not _is_special(field) else list(map(_for_json, values))
 
@@ -160,5 +160,5 @@ def _for_json(value: Any) -> Any:
         return {key: _for_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_for_json, value))
-    is_lacking = isinstance(value, bytes) or (isinstance(value, float) and math.isinf(value))
+    is_lacking = isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value))
     return as_text(value) if is_lacking else value

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tonemeter.errors import DataError
-from tonemeter.files.cells import as_text, is_nested, texts_of, values_of
+from tonemeter.files.cells import as_text, is_nested, json_values_of, texts_of, values_of
 
 SAMPLE_ROWS = 200
 _DEEPEST = 12
@@ -39,7 +39,7 @@ class Sample:
     def of_rows(cls, rows: pa.RecordBatch, root: str) -> "Sample":
         first = rows[:SAMPLE_ROWS]
         columns = zip(first.columns, first.schema, strict=True)
-        return cls.of(((field.name, values_of(column, field)) for column, field in columns), root)
+        return cls.of(((f.name, json_values_of(column, f)) for column, f in columns), root)
 
 
 def _has_parts(name: str, values: dict[str, list[Any]]) -> bool:

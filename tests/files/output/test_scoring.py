@@ -78,6 +78,7 @@ def test_aspects_reach_every_format(score, general, output):
 
 RARE = {
     "uuid": (pa.array([uuid.UUID(int=5).bytes], pa.uuid()), str(uuid.UUID(int=5))),
+    "all digits": (pa.array([0.1 + 0.2]), "0.30000000000000004"),
     "bytes": (pa.array([b"\xff\0"]), "0xff00"),
     "infinity": (pa.array([-math.inf]), "-inf"),
     "duration": (pa.array([90_000], pa.duration("ms")), "PT90S"),

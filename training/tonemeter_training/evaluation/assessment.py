@@ -10,7 +10,7 @@ import numpy as np
 
 import tonemeter
 from tonemeter.arrays import Array
-from tonemeter.bundle import Metrics
+from tonemeter.bundle import Card, Metrics
 from tonemeter.bundle.card import wilson_interval
 from tonemeter.catalog import DEFAULT_MODEL
 from tonemeter.errors import DataError
@@ -85,7 +85,9 @@ class Assessment:
         for kept in self.outcome.thresholds():
             if kept.accuracy >= WANTED_ACCURACY and kept.rows >= _FEWEST_KEPT:
                 which = (
-                    f"those with confidence {kept.confidence} or more" if kept.confidence else "all"
+                    f"those with confidence {kept.confidence} or more"
+                    if kept.confidence
+                    else "them all"
                 )
                 return f"For {wanted} right answers, keep {which}: {kept.coverage:.0%} of rows."
         return f"No threshold of confidence gives answers that are {wanted} right."
@@ -146,3 +148,9 @@ def how_tested(rows: int, splits: Sequence[tuple[Array, Array]]) -> str:
     tested = sum(len(test) for _, test in splits)
     way = f"{len(splits)} folds of cross-validation" if len(splits) > 1 else "holding them out"
     return f"{tested:,} of {rows:,} rows were tested, by {way}. Nothing fitted saw its test rows."
+
+
+def leak(name: str, card: Card, data: str) -> list[str]:
+    """A remark, if a model may have been trained on the data that it is tested on."""
+    remark = f"{name} was trained on data called {data}. If these are its rows, it is flattered."
+    return [remark] if data in (source.name for source in card.sources) else []

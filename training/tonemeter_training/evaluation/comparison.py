@@ -16,7 +16,7 @@ from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle
 from tonemeter.model import Model
 from tonemeter_training.ensemble.splits import Split, take
-from tonemeter_training.evaluation.assessment import Assessment, against, how_tested
+from tonemeter_training.evaluation.assessment import Assessment, against, how_tested, leak
 from tonemeter_training.evaluation.candidates import Candidate
 from tonemeter_training.evaluation.checkpoint import Checkpoint
 from tonemeter_training.evaluation.metrics import Outcome, Scores, mcnemar, z_test
@@ -96,11 +96,7 @@ class Comparison:
 
     def leaks(self, data: str) -> list[str]:
         bundles = ((n, c) for n, c in self.candidates.items() if isinstance(c, Bundle))
-        return [
-            f"{name} was trained on data called {data}. If these are its rows, it is flattered."
-            for name, bundle in bundles
-            if data in (source.name for source in bundle.card.sources)
-        ]
+        return [remark for name, bundle in bundles for remark in leak(name, bundle.card, data)]
 
     def verdict(self) -> list[str]:
         lines, best = self.assessment.verdict(), self.assessment

@@ -54,16 +54,17 @@ def _likely_texts(columns: dict[str, list[Any]]) -> list[str]:
     if len(columns) == 1:
         return list(columns)
     words = {name: richness(cells) for name, cells in columns.items()}
-    richest = [name for name in words if words[name] >= max(1, max(words.values()) / 2)]
+    most = max(words.values(), default=0)
+    richest = [name for name in words if words[name] >= max(1, most / 2)]
     named = list(filter(is_text_name, columns))
     if worded := [name for name in named if words[name]]:
         depth = min(name.count(".") for name in worded)
         likely = [name for name in worded if name.count(".") == depth]
         if all(_is_category(columns[name]) for name in likely):
-            likely += [name for name in richest if words[name] > _PROSE and name not in likely]
+            likely += [name for name in richest if words[name] > _PROSE]
         return likely
     # A name alone is believed if nothing speaks against it: the sample has no value, or no prose.
-    is_plain = max(words.values(), default=0) <= _PROSE
+    is_plain = most <= _PROSE
     blank = [name for name in named if not filled(columns[name])]
     return [n for n in named if simplified(n) == "text" and is_plain] or blank or richest
 

@@ -58,6 +58,8 @@ def _header_row(rows: Sequence[Row], options: ReadOptions) -> int:
     widths = [len(filled(row)) for row in rows]
     usual = max(set(widths) - {0}, key=lambda width: (widths.count(width), width))
     wide = [at for at, width in enumerate(widths) if width >= min(usual, 2) or _is_index(rows, at)]
+    if _heads_prose(rows[wide[0]], rows[wide[0] + 1 :], options):
+        return wide[0] + 1
     for at in (at for at in wide[:TITLE_ROWS] if is_known_header(rows[at], options)):
         row, below = rows[at], rows[at + 1 :]
         is_sure = all(_places_named(row, options))
@@ -95,6 +97,13 @@ def _places_named(row: Row, options: ReadOptions) -> list[list[int]]:
     texts = {*TEXT_NAMES, *map(simplified, options.text_columns)}
     marks = {"label", "sentiment", "rating", simplified(options.label_column or "label")}
     return [[at for at, name in enumerate(names) if name in known] for known in (texts, marks)]
+
+
+def _heads_prose(row: Row, below: Sequence[Row], options: ReadOptions) -> bool:
+    """Whether it has a name for texts above the column that is richest in words."""
+    columns, (named, _) = list(zip_longest(row, *below)), _places_named(row, options)
+    words = [richness(column[1:]) for column in columns] if named else []
+    return any(words[at] == max(words) > 1 for at in named) and len(row) >= len(columns)
 
 
 def _names_the_texts(row: Row, below: Sequence[Row], options: ReadOptions) -> bool:

@@ -36,7 +36,7 @@ def find_rows(objects: list[Any], options: ReadOptions, root: str = "") -> str:
     )
     if len(likely) > 1 and best:
         raise DataError(
-            f"The rows could be at {listed(likely)}. "
+            f"The rows could be at {' or '.join(map(repr, likely[:30]))}. "
             f"Choose one, as in --sheet {shlex.quote(likely[0])}."
         )
     is_clear = best or (len(objects) == len(likely) == 1)
@@ -44,7 +44,7 @@ def find_rows(objects: list[Any], options: ReadOptions, root: str = "") -> str:
 
 
 def _lists(objects: list[Any]) -> dict[str, list[Any]]:
-    """The items of each list of objects that is within no other; in a lone object, of texts too."""
+    """The items of each list of objects that is within no other; in a lone one, of cells too."""
     found = defaultdict[str, list[Any]](list)
 
     def search(path: str, value: Any) -> None:
@@ -53,7 +53,11 @@ def _lists(objects: list[Any]) -> dict[str, list[Any]]:
                 search(f"{path}.{key}" if path else key, item)
         elif isinstance(value, list) and value:
             is_texts = isinstance(value[0], str) and len(objects) == 1 and is_text_name(path)
-            if is_texts or isinstance(value[0], dict):
+            if (
+                is_texts
+                or isinstance(value[0], dict)
+                or (len(objects) == 1 and type(value[0]) is list)
+            ):
                 found[path] += value[:SAMPLE_ROWS]
 
     for item in objects[:SAMPLE_ROWS]:
@@ -93,12 +97,16 @@ def _is_status(name: str, values: list[Any], rows: list[dict[str, Any]]) -> bool
 
 
 def as_row(item: Any) -> dict[str, Any]:
+    if isinstance(item, list):
+        return {f"column_{number}": cell for number, cell in enumerate(item, 1)}
     return item if isinstance(item, dict) else {"text": item}
 
 
 def rows_at(value: Any, path: str, is_one_of_many: bool) -> Iterator[Any]:
     """Rows that lie within each of many objects gain that object's other values."""
-    if isinstance(value, list):
+    if isinstance(value, list) and not path:
+        yield from value
+    elif isinstance(value, list):
         yield from (row for item in value for row in rows_at(item, path, True))
     elif not path:
         yield from [] if value is None else [value]

@@ -1,6 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -11,6 +12,7 @@ from tonemeter.files.cells import Numbered, typed_table
 from tonemeter.files.detection.columns import is_text_name
 from tonemeter.files.detection.nesting import as_row, find_rows, rows_at
 from tonemeter.files.fields import SAMPLE_ROWS
+from tonemeter.files.formats.grid import grid_table
 from tonemeter.files.formats.text import TextFile
 from tonemeter.files.options import ReadOptions
 from tonemeter.files.table import Table, distinct
@@ -36,18 +38,22 @@ def _table(
     first = [value for _, value in islice(values(), SAMPLE_ROWS)]
     path = find_rows(first, options)
 
-    def records() -> Iterator[Numbered]:
-        rows: Iterable[tuple[int, Any]] = values()
+    def rows() -> Iterable[tuple[int, Any]]:
         if path and len(first) == 1:
-            rows = enumerate(rows_at(first[0], path, False), 1)
-        elif path:
-            rows = ((line, row) for line, value in rows for row in rows_at(value, path, True))
-        for line, row in rows:
+            return enumerate(rows_at(first[0], path, False), 1)
+        if path:
+            return ((line, row) for line, value in values() for row in rows_at(value, path, True))
+        return values()
+
+    def records() -> Iterator[Numbered]:
+        for line, row in rows():
             if not isinstance(row, dict | str | None):
                 raise DataError(f'Row {line} is not an object such as {{"text": "…"}}.')
             yield line, as_row(row)
 
     notes = [note, f"the rows at {path}"] if path else [note]
+    if first and all(isinstance(row, list) for _, row in rows()):
+        return replace(grid_table([row for _, row in rows()], options, notes), sheet=path)
     return replace(typed_table(records, notes), sheet=path)
 
 
@@ -66,10 +72,22 @@ def read_json(file: TextFile, options: ReadOptions) -> Table:
     with file.open() as text:
         document = _parse(text.read(), 1)
     if isinstance(document, dict):
-        document = (not options.sheet and _from_pandas(document)) or [document]
+        document = (not options.sheet and _from_pandas(document)) or _unkeyed(document)
+        document = [document] if isinstance(document, dict) else document
     if not isinstance(document, list):
         raise DataError("It holds no list of rows.")
     return _table(lambda: enumerate(document, 1), options, "JSON")
+
+
+def _unkeyed(value: Any) -> Any:
+    """An object of rows by their ids, at any depth, as a list."""
+    if not isinstance(value, dict):
+        return value
+    rows = [row for row in value.values() if isinstance(row, dict)]
+    texts = Counter(k for row in rows for k, v in row.items() if type(v) is str and is_text_name(k))
+    if len(rows) == len(value) and max(texts.values(), default=0) > max(1, len(rows) / 2):
+        return [{"index": key} | row for key, row in value.items()]
+    return {key: _unkeyed(item) for key, item in value.items()}
 
 
 def _from_pandas(document: dict[str, Any]) -> list[Any] | None:
@@ -83,11 +101,7 @@ def _from_pandas(document: dict[str, Any]) -> list[Any] | None:
         return None
     parts = {name: v if isinstance(v, dict) else dict(enumerate(v)) for name, v in document.items()}
     keys = dict.fromkeys(key for part in parts.values() for key in part)
-    is_keyed = all(map(str.isdecimal, parts)) or sum(
-        any(is_text_name(key) and isinstance(v, str) for key, v in part.items())
-        for part in parts.values()
-    ) > max(1, len(parts) / 2)
-    if is_keyed and all(isinstance(value, dict) for value in values):
+    if all(map(str.isdecimal, parts)) and all(isinstance(value, dict) for value in values):
         return [{"index": name} | row for name, row in parts.items()]
     has_texts = any(isinstance(cell, str) for part in parts.values() for cell in part.values())
     is_numbered = all(str(key).isdecimal() for key in keys) or any(map(is_text_name, parts))

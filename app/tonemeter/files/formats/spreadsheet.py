@@ -2,44 +2,36 @@
 
 import shlex
 from dataclasses import replace
-from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 from tonemeter.errors import DataError
-from tonemeter.files.cells import EXACT_IN_FLOAT, typed_table
+from tonemeter.files.cells import EXACT_IN_FLOAT
 from tonemeter.files.detection.columns import filled, listed
-from tonemeter.files.detection.header import TITLE_ROWS, find_layout, is_known_header
-from tonemeter.files.fields import SAMPLE_ROWS
+from tonemeter.files.detection.header import TITLE_ROWS, is_known_header
+from tonemeter.files.formats.grid import grid_table
 from tonemeter.files.options import ReadOptions
-from tonemeter.files.table import Table, distinct
+from tonemeter.files.table import Table
 
 
 def read_spreadsheet(path: Path, options: ReadOptions) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
             found = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
             sheets = {sheet.name: sheet for sheet in found if sheet.height}
+            hidden = [s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible]
     except CalamineError as error:
         raise DataError(f"It is not a spreadsheet that can be read: {error}.") from None
-    name = _choose(sheets, options)
+    name = _choose({n: s for n, s in sheets.items() if options.sheet or n not in hidden}, options)
     cells = sheets[name].to_python(False, preserve_errors=True, empty_as_none=True)
-    rows = [list(map(_cell, row)) for row in cells]
-    layout = find_layout(rows[:SAMPLE_ROWS], options)
-    unnamed = (f"column_{at + 1}" for at in range(len(layout.names), len(rows[0])))
-    names, columns = distinct([*layout.names, *unnamed]), zip(*rows[layout.start :], strict=True)
-    records = [
-        (line, dict(zip(names, row, strict=True)))
-        for line, row in enumerate(
-            zip(*map(_with_midnights, columns), strict=True), layout.start + 1
-        )
-    ]
     among = f" of {listed(list(sheets))}" if len(sheets) > 1 else ""
-    table = typed_table(lambda: records, [f"the sheet {name}{among}", *layout.notes])
-    return replace(table, has_header=layout.headers > 0, sheet=name, sheets=list(sheets))
+    table = grid_table(
+        [list(map(_cell, row)) for row in cells], options, [f"the sheet {name}{among}"]
+    )
+    return replace(table, sheet=name, sheets=list(sheets))
 
 
 def _choose(sheets: dict[str, Any], options: ReadOptions) -> str:
@@ -67,10 +59,3 @@ def _cell(value: Any) -> Any:
     if type(value) is float and value.is_integer() and abs(value) <= EXACT_IN_FLOAT:
         return int(value)  # a spreadsheet keeps every number as a float
     return getattr(value, "value", value)  # that of an error is its text, such as #N/A
-
-
-def _with_midnights(column: tuple[Any, ...]) -> Any:
-    """Among times, calamine gives one at midnight as its date."""
-    if datetime not in set(map(type, column)):
-        return column
-    return [datetime.combine(cell, time()) if type(cell) is date else cell for cell in column]

@@ -15,7 +15,7 @@ import charset_normalizer
 
 from tonemeter.errors import DataError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 NOT_TEXT = "It is not text in UTF-8, UTF-16 or Windows-1252. Give --encoding."
 _SAMPLE_BYTES = 1 << 20
 _LOST = "\N{REPLACEMENT CHARACTER}"
@@ -68,7 +68,7 @@ class TextFile:
         ):
             line = next((n for n, line in enumerate(text, 1) if _LOST in line), 1)
         if is_utf8:
-            return f"It is in UTF-8, but line {line} has a byte that is not. Mend that line."
+            return f"It seems to be UTF-8, but line {line} is not. Mend it, or give --encoding."
         return f"Line {line} is not in {self.encoding}. Name the file's own with --encoding."
 
 
@@ -80,7 +80,7 @@ def _encoding_of(path: Path) -> str:
     with _open_bytes(path) as file:
         sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)  # ends between characters
         sample += file.read(file.peek(1).startswith(b"\0"))  # the rest of UTF-16's newline
-    isolation = ENCODINGS[:2] if _holds_utf8(sample) else ENCODINGS
+    isolation = ENCODINGS[:-1] if _holds_utf8(sample) else ENCODINGS
     found = charset_normalizer.from_bytes(
         sample, cp_isolation=isolation, threshold=100, preemptive_behaviour=False
     )

@@ -22,6 +22,13 @@ _TIME_FORMATS = {
 _MEASURED_ROWS, _WIDEST, _BUTTON = 100, 80, 4  # widths are in characters
 
 
+class _Exact(float):
+    """XlsxWriter would write 16 digits, where a float needs up to 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).removesuffix(".0")
+
+
 class WorkbookWriter(Writer):
     """Rows wait in a temporary file until all are there."""
 
@@ -60,7 +67,7 @@ class WorkbookWriter(Writer):
         if kind is bool:
             self._sheet.write_boolean(row, column, value)
         elif kind is not str and _fits_a_number(value):
-            self._sheet.write_number(row, column, value)
+            self._sheet.write_number(row, column, _Exact(value))
         elif kind in self._times and _fits_a_time(value):
             self._sheet.write_datetime(row, column, value, self._times[kind])
         else:

@@ -74,12 +74,17 @@ def _within_limits(rows: Rows, most: int) -> Rows:
     return rows.watched(watch)
 
 
+def _preview(value: Any) -> str:
+    text = "" if value is None else str(value)
+    return text[:_PREVIEW_CHARACTERS] + "…" * (len(text) > _PREVIEW_CHARACTERS)
+
+
 def _inspect(rows: Rows) -> Event:
     text_column = None
     with suppress(DataError):
         [text_column, *_] = rows.text_columns
     cells = {
-        name: ["" if v is None else str(v)[:_PREVIEW_CHARACTERS] for v in values[:_PREVIEW_ROWS]]
+        name: list(map(_preview, values[:_PREVIEW_ROWS]))
         for name, values in rows.sample.values.items()
         if name not in rows.sample.repeated
     }
