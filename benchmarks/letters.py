@@ -39,7 +39,7 @@ CLOSINGS = [
 REPLIES = [
     "On 9 Nov 2026, at 08:15, Riders Care <care@ride.example> wrote:\n"
     "> We are so glad that you chose us! Have a fantastic trip.",
-    "---------- Forwarded message ---------\nFrom: Streamly\nWelcome aboard! You will love it here.",
+    "---------- Forwarded message ---------\nFrom: Streamly\nWelcome aboard! You will love it.",
     "From: Accounts <accounts@shop.example>\nDate: Monday, 9 November 2026\nTo: Sam\n"
     "Subject: Good news\n\nCongratulations, your upgrade was a success!",
     ">> It is a pleasure to serve you.\n> Excellent, thank you very much!",
