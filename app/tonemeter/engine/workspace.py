@@ -66,22 +66,25 @@ def slots_for(occurrences: int) -> int:
 
 @allocator
 def new_workspace(length: int, occurrences_per_byte: int, states_per_byte: int) -> Workspace:
-    """One allocation: glibc would hand several back to the system, to be faulted in each time."""
+    """Few allocations: glibc would hand many back to the system, to be faulted in each time.
+
+    So it does with any of over 32 MiB, which is why the states have one of their own.
+    """
     most = (length + 1) * occurrences_per_byte
     tokens = _SIZES[0] * (length + 1)
     occurrences = tokens + _SIZES[1] * most
     slots = occurrences + _SIZES[2] * slots_for(most)
     features = slots + _SIZES[3] * (most + 1)
-    states = features + 4 * (states_per_byte * (length + 2) + CACHE_LINE)
-    room: Any = np.empty(states + 4 * GROWTH * length + 2 * STRIDE, np.uint8)
-    aligned = features + -(np.int64(room.ctypes.data) + features) % (4 * CACHE_LINE)
+    room: Any = np.empty(features + 4 * GROWTH * length + 2 * STRIDE, np.uint8)
+    states = np.empty(states_per_byte * (length + 2) + CACHE_LINE, np.float32)
+    aligned = -np.int64(states.ctypes.data) % (4 * CACHE_LINE) // 4
     work = Workspace(
         room[:tokens].view(TOKEN),
         room[tokens:occurrences].view(OCCURRENCE),
         room[occurrences:slots].view(SLOT),
         room[slots:features].view(FEATURE),
-        room[aligned:states].view(np.float32),
-        room[states:],
+        states[aligned:],
+        room[features:],
     )
     clear(work.slots, min(len(work.slots), CLEAN_SLOTS))
     return work

@@ -26,6 +26,8 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for each length
+        # At higher levels it fuses each sum with its normalisation, which is several times slower.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         model = _Builder(shape, arrays).model().SerializeToString()
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
@@ -69,9 +71,8 @@ class _Builder:
         )[0]
 
     def _add_and_norm(self, x: str, skipped: str, norm: Array) -> str:
-        return self._node(
-            "SkipLayerNormalization", x, skipped, *norm, domain=_FUSED, epsilon=_EPSILON
-        )[0]
+        [total] = self._node("Add", x, skipped)
+        return self._node("LayerNormalization", total, *norm, epsilon=_EPSILON)[0]
 
     def _node(self, operator: str, *inputs: str | Array, **attributes: Any) -> list[str]:
         """Returns the names of its outputs."""

@@ -130,7 +130,7 @@ def analyze_sentiment(request: AnalysisRequest, served: Model) -> Answer:
 def _analysis(document: Document, answer: Prediction, model: Loaded, unit: Unit) -> dict[str, Any]:
     text, spans = document.text, list(sentence_spans(document.text))
     texts, offset = [text[start:end] for start, end in spans], _offsets(text, unit)
-    parts = [answer] if texts == [text] else model.predict_batch(texts, per_model=False)
+    parts = [answer] if texts == [text.strip()] else model.predict_batch(texts, per_model=False)
 
     def placed(start: int, end: int) -> dict[str, Any]:
         return {
