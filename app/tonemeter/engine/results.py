@@ -122,12 +122,18 @@ class Results:
 
     def aspects(self) -> list[list[Aspect]]:
         """Each text's, if they were asked for."""
+        found = self._aspects_by_text()
+        return [found.get(number) or [] for number in range(len(self.texts))]
+
+    def _aspects_by_text(self) -> dict[int, list[Aspect]]:
         texts = as_list(self.texts)
-        aspects: list[list[Aspect]] = [[] for _ in texts]
+        aspects: dict[int, list[Aspect]] = {}
         found = () if self.found is None else self.found.tolist()
         for number, start, end, _, choice, score, confidence in found:
             text = str(texts[number])[start:end]
-            aspects[number].append(Aspect(text, start, end, LABELS[choice], score, confidence))
+            aspects.setdefault(number, []).append(
+                Aspect(text, start, end, LABELS[choice], score, confidence)
+            )
         return aspects
 
     def verdicts(self) -> Iterator[tuple[Sentiment, float, float]]:
@@ -158,17 +164,18 @@ class Results:
     def _aspect_columns(self, found: Array) -> dict[str, Any]:
         import pyarrow as pa
 
-        aspects = self.aspects()
+        aspects, mixed = self._aspects_by_text(), np.zeros(len(self.rows), bool)
+        mixed[list(aspects)] = list(map(is_mixed, aspects.values()))
         fields = {name: pa.array(found[name]) for name in ("start", "end", "score", "confidence")}
-        fields["text"] = pa.array([a.text for some in aspects for a in some], pa.string())
+        fields["text"] = pa.array([a.text for some in aspects.values() for a in some], pa.string())
         fields["sentiment"] = pa.array(LABELS).take(found["choice"])
         flat = pa.StructArray.from_arrays(
             [fields[name] for name in Aspect.__struct_fields__], Aspect.__struct_fields__
         )
-        ends = np.searchsorted(found["text"], np.arange(len(aspects) + 1)).astype(np.int32)
+        ends = np.searchsorted(found["text"], np.arange(len(mixed) + 1)).astype(np.int32)
         return {
             "aspects": pa.ListArray.from_arrays(ends, flat),
-            "mixed": pa.array(map(is_mixed, aspects), pa.bool_()),
+            "mixed": pa.array(mixed),
         }
 
 

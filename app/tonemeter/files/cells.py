@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -117,21 +118,17 @@ def values_of(column: pa.Array, field: pa.Field) -> list[Any]:
         return [None if n is None else _duration(n, field.type.unit) for n in counts]
     if field.metadata == AS_JSON:
         return [cell and json.loads(cell) for cell in column.to_pylist()]
-    if "[ns" not in str(field.type):
+    if pa.types.is_struct(field.type) and field.type.num_fields:
+        names, parts = field.type.names, map(values_of, column.flatten(), field.type)
+        rows = zip(column.is_valid().to_pylist(), zip(*parts, strict=True), strict=True)
+        return [dict(zip(names, row, strict=True)) if is_valid else None for is_valid, row in rows]
+    if pa.types.is_list(field.type) or pa.types.is_large_list(field.type):
+        items = iter(values_of(column.flatten(), field.type.value_field))
+        return [n if n is None else [*islice(items, n)] for n in column.value_lengths().to_pylist()]
+    if getattr(field.type, "unit", None) != "ns":
         with suppress(OverflowError, ValueError):
             return list(column.to_pylist())
-    return list(column.cast(_with_times_as_text(field.type)).to_pylist())
-
-
-def _with_times_as_text(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_struct(kind):
-        return pa.struct([part.with_type(_with_times_as_text(part.type)) for part in kind])
-    if pa.types.is_map(kind):
-        return pa.map_(*map(_with_times_as_text, (kind.key_type, kind.item_type)))
-    if hasattr(kind, "value_type"):
-        values = _with_times_as_text(kind.value_type)
-        return values if pa.types.is_dictionary(kind) else pa.large_list(values)
-    return pa.string() if pa.types.is_temporal(kind) and not pa.types.is_duration(kind) else kind
+    return list(column.cast(pa.string()).to_pylist())
 
 
 def _is_special(field: pa.Field) -> bool:
@@ -145,7 +142,10 @@ def texts_of(column: pa.Array, field: pa.Field) -> pa.Array:
     """A column as strings, whatever it holds."""
     if not _is_special(field):
         return column.cast(pa.string())
-    return pa.array([v if v is None else as_text(v) for v in values_of(column, field)], pa.string())
+    values = values_of(column, field)
+    return pa.array(
+        [v if v is None else "[]" if v == [] else as_text(v) for v in values], pa.string()
+    )
 
 
 def json_values_of(column: pa.Array, field: pa.Field) -> list[Any]:
