@@ -47,7 +47,9 @@ def write_assessment(assessment: Assessment, data: Sequence[Labelled], path: Pat
     ]
     card, counter = assessment.model and assessment.model.card, None
     if card and card.method.startswith("frequency"):
-        counter = METHODS[card.method](emoticons=card.recipe["settings"].get("emoticons", True))
+        counter = METHODS[card.method](
+            emoticons=card.recipe.get("settings", {}).get("emoticons", True)
+        )
     title = f"{assessment.name} on {', '.join(source.name for source in data)}"
     _write(_Page(title, rows, assessment.verdict(), counter), assessment, data, path)
 

@@ -31,9 +31,9 @@ def find_rows(objects: list[Any], options: ReadOptions, root: str = "") -> str:
         return root
     likely = [path for path in lists if merits[path] == best]
     depth = min(path.count(".") for path in likely)
-    likely = [path for path in likely if path.count(".") == depth] + [root or WHOLE] * (
-        own == best > 0
-    )
+    likely = [path for path in likely if path.count(".") == depth]
+    if own == best > 0:
+        likely.append(root or WHOLE)
     if len(likely) > 1 and best:
         raise DataError(
             f"The rows could be at {' or '.join(map(repr, likely[:30]))}. "
@@ -52,12 +52,8 @@ def _lists(objects: list[Any]) -> dict[str, list[Any]]:
             for key, item in value.items():
                 search(f"{path}.{key}" if path else key, item)
         elif isinstance(value, list) and value:
-            is_texts = isinstance(value[0], str) and len(objects) == 1 and is_text_name(path)
-            if (
-                is_texts
-                or isinstance(value[0], dict)
-                or (len(objects) == 1 and type(value[0]) is list)
-            ):
+            is_cells = type(value[0]) is list or (type(value[0]) is str and is_text_name(path))
+            if isinstance(value[0], dict) or (is_cells and len(objects) == 1):
                 found[path] += value[:SAMPLE_ROWS]
 
     for item in objects[:SAMPLE_ROWS]:

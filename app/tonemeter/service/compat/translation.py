@@ -10,13 +10,14 @@ from tonemeter.engine import Results
 from tonemeter.errors import TonemeterError, UnsupportedLanguageError
 from tonemeter.limits import MAX_BATCH_TEXTS
 from tonemeter.model import Model
-from tonemeter.prediction import UNKNOWN, Label, Prediction
+from tonemeter.prediction import LABELS, Label, Prediction
 from tonemeter.service.http.answers import errors_of
 from tonemeter.service.http.requests import Work
 
 Texts = Annotated[list[str], Field(max_length=MAX_BATCH_TEXTS, fail_fast=True)]
 
 _ONLY_ENGLISH = "This model reads only English."
+_NO_CHANCES: dict[str, float] = dict.fromkeys(LABELS, 0.0)
 
 
 class Part(BaseModel):
@@ -55,9 +56,8 @@ def documented(media_type: str = "application/json") -> dict[str, Any]:
 def language_error(language: str | None, model: Model) -> TonemeterError | None:
     """`language` is a tag such as `en-GB`."""
     is_read = not language or language.lower().partition("-")[0] in ("en", "auto")
-    return (
-        None if is_read or not model.reads_only_english else UnsupportedLanguageError(_ONLY_ENGLISH)
-    )
+    is_refused = model.reads_only_english and not is_read
+    return UnsupportedLanguageError(_ONLY_ENGLISH) if is_refused else None
 
 
 def score(
@@ -75,16 +75,12 @@ def score(
 
 
 def _unless_foreign(answer: Prediction) -> Prediction | TonemeterError:
-    return (
-        UnsupportedLanguageError(_ONLY_ENGLISH) if "other_language" in answer.warnings else answer
-    )
+    is_foreign = "other_language" in answer.warnings
+    return UnsupportedLanguageError(_ONLY_ENGLISH) if is_foreign else answer
 
 
 def verdict(answer: Prediction | None) -> tuple[Label, dict[str, float]]:
     """A label, and a probability for all three. Where the model abstains, it is neutral."""
-    if answer is None or answer.sentiment == UNKNOWN:
-        return "neutral", {"negative": 0.0, "neutral": 1.0, "positive": 0.0}
-    probabilities = answer.probabilities
-    return answer.sentiment, probabilities if len(probabilities) == 3 else probabilities | {
-        "neutral": 0.0
-    }  # type: ignore[return-value]
+    if answer is None or answer.sentiment == "unknown":
+        return "neutral", _NO_CHANCES | {"neutral": 1.0}
+    return answer.sentiment, _NO_CHANCES | answer.probabilities
