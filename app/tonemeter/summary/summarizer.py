@@ -45,9 +45,8 @@ class Summarizer:
     ) -> None:
         self._model, self._rows, self._targets, self._kept = model, rows, targets, kept
         self._aspects, fields = Aspects(keeps_empty=bool(targets)), rows.sample.values
-        others = [
-            name for name in fields if name not in {*rows.text_columns, *rows.sample.repeated}
-        ]
+        excluded = {*rows.text_columns, *rows.sample.repeated}
+        others = [name for name in fields if name not in excluded]
         dated = [name for name in others if dates.holds_dates(fields[name])]
         is_period = simplified(by) in dates.PERIODS and not match_column(rows.sample, by or "")
         if is_period and not dated:

@@ -32,18 +32,15 @@ class Trial:
     @classmethod
     def of(cls, model: Model, texts: Sequence[str], labels: Sequence[str]) -> "Trial":
         """With a column for each of some labels. The model chooses among those alone."""
-        results, places = (
-            model.predict_columns(texts, per_model=True),
-            np.equal.outer(model.labels, labels),
-        )
+        results = model.predict_columns(texts, per_model=True)
+        places = np.equal.outer(model.labels, labels)
 
         def among(probabilities: Array) -> Array:
+            if model.labels == tuple(labels):
+                return probabilities
             shares = (probabilities + 1e-12) @ places
-            return (
-                probabilities
-                if model.labels == tuple(labels)
-                else shares / shares.sum(1, keepdims=True)
-            )
+            rescaled: Array = shares / shares.sum(1, keepdims=True)
+            return rescaled
 
         members = {name: among(member) for name, member in results.members.items()}
         return cls(among(results.probabilities), results.choices == ABSTAINED, members)

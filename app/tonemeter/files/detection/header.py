@@ -113,17 +113,17 @@ def _names_the_texts(row: Row, below: Sequence[Row], options: ReadOptions) -> bo
     if any(simplified(row[at]) in map(simplified, options.text_columns) for at in named):
         return True
     words = [richness(column[1:]) for column in columns]
-    name, *richest = columns[words.index(max(words))]
+    name = columns[words.index(max(words))][0]
     is_prose = " " in str(name).strip() and not str(name).endswith("?") and max(words) > 1
     is_data = is_prose and not any(words[at] > 1 for at in named) and not _is_unlike(row, below)
-    return not (is_data and richest)
+    return not is_data
 
 
 def _is_index(rows: Sequence[Row], at: int) -> bool:
     """Whether a row is the header that pandas writes, which has no name for the rows' numbers."""
     row, numbers = rows[at], [str(row[0]) for row in rows[at + 1 : at + 9] if row]
     is_named = len(row) > 1 and len(filled(row)) == len(filled(row[1:])) == len(row) - 1
-    is_first = not any(len(filled(above)) > 1 for above in rows[:at]) if is_named else False
+    is_first = is_named and not any(len(filled(above)) > 1 for above in rows[:at])
     return is_first and bool(numbers) and all(map(str.isdecimal, numbers))
 
 
