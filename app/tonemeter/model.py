@@ -44,7 +44,8 @@ class Model:
     ) -> Prediction:
         """Score one text. `Details` says what the options add."""
         if aspects or targets:
-            [prediction] = self.predict_one(text, aspects=aspects, targets=targets).predictions()
+            results = self.runner.score([text], True, self._query(aspects, targets))
+            [prediction] = results.predictions()
         else:
             prediction = self.runner.predict(text)
         if explain or sentences:
@@ -79,15 +80,7 @@ class Model:
         targets: Sequence[str] = (),
     ) -> Results:
         """Every answer as arrays, for tables and metrics."""
-        return self.runner.many(
-            texts, per_model, self._query(aspects, targets) if aspects or targets else None
-        )
-
-    def predict_one(
-        self, text: str | None, *, aspects: bool = False, targets: Sequence[str] = ()
-    ) -> Results:
-        """`predict_columns` for one text, with less delay."""
-        return self.runner.one(text, self._query(aspects, targets) if aspects or targets else None)
+        return self.runner.score(texts, per_model, self._query(aspects, targets))
 
     def detailed(
         self, results: Results, texts: Sequence[object], explain: bool, sentences: bool
@@ -99,7 +92,9 @@ class Model:
                 self._detail(prediction, text, explain, sentences)
         return predictions
 
-    def _query(self, aspects: bool, targets: Sequence[str]) -> Query:
+    def _query(self, aspects: bool, targets: Sequence[str]) -> Query | None:
+        if not aspects and not targets:
+            return None
         if not self.gives_aspects:
             raise AspectsUnsupportedError(f"{self.name} gives no aspects. Use general or precise.")
         return Query(bool(aspects), tuple(as_list(targets))) if targets else _FOUND

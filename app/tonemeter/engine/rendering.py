@@ -52,7 +52,7 @@ class Renderer:
 
     def one(self, text: str) -> tuple[bytes, Results]:
         """Score a text. Its JSON names the model."""
-        results = self._runner.one(text)
+        results = self._runner.score([text], per_model=True)
         return self._render(self._named, results.rows)[0], results
 
     def joined(self, results: Results) -> bytes:

@@ -36,7 +36,6 @@ WARNING_SETS = [
     [code for bit, code in enumerate(WARNINGS) if bits >> bit & 1]
     for bits in range(1 << len(WARNINGS))
 ]
-_ENSEMBLE = [("", 0)]
 
 
 class Layout:
@@ -52,14 +51,18 @@ class Layout:
         self._by_label = _by_three_labels if self.size == 3 else _by_two_labels
 
     def prediction(self, row: list[Any]) -> Prediction:
-        size = self.size
+        size, by_label, per_model = self.size, self._by_label, None
+        if len(row) > size + SUMMARY:
+            per_model = {}
+            for name, at in self.starts:
+                per_model[name] = by_label(row, at)
         return Prediction(
             self.sentiments[int(row[size + CHOICE])],
             row[size + SCORE],
             row[size + CONFIDENCE],
-            self._by_label(row, _ENSEMBLE)[""],
+            by_label(row, 0),
             WARNING_SETS[int(row[size + WARNED])].copy(),
-            self._by_label(row, self.starts) if len(row) > size + SUMMARY else None,
+            per_model,
             self.name,
             self.version,
         )
@@ -179,18 +182,12 @@ class Results:
         }
 
 
-def _by_two_labels(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:
-    found = {}
-    for name, at in starts:
-        found[name] = {"negative": row[at], "positive": row[at + 1]}
-    return found
+def _by_two_labels(row: list[float], at: int) -> Probabilities:
+    return {"negative": row[at], "positive": row[at + 1]}
 
 
-def _by_three_labels(row: list[float], starts: list[tuple[str, int]]) -> dict[str, Probabilities]:
-    found = {}
-    for name, at in starts:
-        found[name] = {"negative": row[at], "neutral": row[at + 1], "positive": row[at + 2]}
-    return found
+def _by_three_labels(row: list[float], at: int) -> Probabilities:
+    return {"negative": row[at], "neutral": row[at + 1], "positive": row[at + 2]}
 
 
 @inline

@@ -58,15 +58,10 @@ class Runner:
     def predict(self, text: str | None) -> Prediction:
         """Without `Results`, which would add a tenth to the time of a tweet."""
         rows = np.empty((1, self.layout.widths[True]))
-        self._score(pack_one(text), rows, None)
+        self._fill(pack_one(text), rows, None)
         return self.layout.prediction(rows.tolist()[0])
 
-    def one(self, text: str | None, query: Query | None = None) -> Results:
-        rows = np.empty((1, self.layout.widths[True]))
-        found = self._score(pack_one(text), rows, query)
-        return Results(self.layout, rows, [text], found if query else None)
-
-    def many(
+    def score(
         self, texts: Iterable[str | None], per_model: bool, query: Query | None = None
     ) -> Results:
         column = as_column(texts)
@@ -95,20 +90,19 @@ class Runner:
 
     def sentences(self, text: str) -> list[Sentence]:
         """Each sentence, scored alone."""
-        spans = list(sentence_spans(text))
+        spans = sentence_spans(text)
         parts = [text[start:end] for start, end in spans]
-        found = zip(parts, spans, self.many(parts, per_model=False).verdicts(), strict=True)
+        found = zip(parts, spans, self.score(parts, per_model=False).verdicts(), strict=True)
         return [Sentence(part, start, end, *verdict) for part, (start, end), verdict in found]
 
     def _rows(self, texts: Sequence[Any], width: int, query: Query | None) -> tuple[Array, Array]:
         rows = np.empty((len(texts), width))
-        size = _chunk_size(texts, SLOW_CHUNK_CHARACTERS if self._transformer else CHUNK_CHARACTERS)
-        if len(texts) <= size:
-            return rows, self._score(pack(texts), rows, query)
+        if len(texts) <= _FEW_TEXTS or len(texts) <= (size := self._chunk_size(texts)):
+            return rows, self._fill(pack(texts), rows, query)
 
         def score(start: int) -> Array:
             chunk = slice(start, start + size)
-            found = self._score(pack(texts[chunk]), rows[chunk], query)
+            found = self._fill(pack(texts[chunk]), rows[chunk], query)
             found["text"] += start
             return found
 
@@ -116,7 +110,13 @@ class Runner:
         with ThreadPoolExecutor(threads) as pool:
             return rows, np.concatenate(list((pool.map if threads > 1 else map)(score, starts)))
 
-    def _score(self, texts: Packed, rows: Array, query: Query | None) -> Array:
+    def _chunk_size(self, texts: Sequence[Any]) -> int:
+        characters = SLOW_CHUNK_CHARACTERS if self._transformer else CHUNK_CHARACTERS
+        sample = as_list(texts[:: len(texts) // 8 + 1])
+        sampled = sum(len(text) for text in sample if isinstance(text, str))
+        return 1 + characters * len(sample) // (sampled + 16 * len(sample))
+
+    def _fill(self, texts: Packed, rows: Array, query: Query | None) -> Array:
         """Fill in the rows. Returns the aspects."""
         data, count, longest = texts
         if not query and not self._transformer:
@@ -151,11 +151,3 @@ def _hashed(targets: tuple[str, ...]) -> Array:
     if not all(map(len, terms)):
         raise InvalidRequestError("targets: each must hold a word.")
     return np.concatenate([np.append(len(term), term) for term in terms])
-
-
-def _chunk_size(texts: Sequence[Any], characters: int) -> int:
-    if len(texts) <= _FEW_TEXTS:
-        return _FEW_TEXTS
-    sample = as_list(texts[:: len(texts) // 8 + 1])
-    sampled = sum(len(text) for text in sample if isinstance(text, str))
-    return 1 + characters * len(sample) // (sampled + 16 * len(sample))

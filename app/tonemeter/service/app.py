@@ -21,6 +21,7 @@ from tonemeter.service.http import routes
 from tonemeter.service.http.body import Deadlines
 from tonemeter.service.http.middleware import AnswerErrors, Observe, RequireKey
 from tonemeter.service.http.queue import HeavyQueue
+from tonemeter.service.http.scoring_route import Shortcut
 from tonemeter.service.observability.metrics import ServiceMetrics
 from tonemeter.service.registry import Registry
 from tonemeter.service.settings import Settings
@@ -67,7 +68,9 @@ def _around(router: APIRouter, settings: Settings, metrics: ServiceMetrics) -> A
         if type(route) is APIRoute:  # plain routes need this one, for their dependencies
             route.app = AsyncExitStackMiddleware(route.app)
     key, dialects = settings.api_key, compat.DIALECTS
-    stack: ASGIApp = RequireKey(router, dialects, key.encode()) if key else router
+    stack: ASGIApp = Shortcut(router)
+    if key:
+        stack = RequireKey(stack, dialects, key.encode())
     stack = AnswerErrors(stack, dialects)
     if settings.cors_origins:
         stack = CORSMiddleware(

@@ -102,7 +102,8 @@ class Registry:
         renderer = Renderer(model.runner)
         if not abs(renderer.one(_TRIAL)[1].probabilities.sum() - 1) < 0.01:
             raise BundleError(f"Cannot load the bundle {folder.name}: its numbers overflow.")
-        model.predict(_TRIAL, explain=True, sentences=True, aspects=model.gives_aspects)
+        targets = _TRIAL.split()[:1] if model.gives_aspects else []
+        model.predict(_TRIAL, explain=True, sentences=True, targets=targets)  # compiles all
         if self._kept:
             with suppress(OSError):
                 write_bundle(bundle, self._kept / folder.name)

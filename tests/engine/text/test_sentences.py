@@ -35,5 +35,5 @@ def test_sentences_end_where_a_reader_would_end_them(marked):
 def test_the_tokeniser_ends_the_same_sentences(text):
     [(tokens, *_)] = corpus.tokens([text])
     starts = [t["start"] for n, t in enumerate(tokens) if not n or t["gap"] & SENTENCE]
-    spans = list(sentence_spans(text))
+    spans = sentence_spans(text)
     assert all(first <= start < end for start, (first, end) in zip(starts, spans, strict=True))

@@ -1,9 +1,7 @@
 """Compiled kernels on disk."""
 
 import contextlib
-import functools
 import hashlib
-import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -35,26 +33,16 @@ class _Implementation(caching.CompileResultCacheImpl):
     _locator_classes = [_Locator]  # noqa: RUF012
 
 
-@functools.cache
-def _announce_compiling() -> None:
-    logging.getLogger("tonemeter").warning("Compiling the engine for this machine, once.")
-
-
 class KernelCache(caching.FunctionCache):
     _impl_class = _Implementation
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import its whole compiler, and SciPy. Compiled code needs only this.
         rtsys.initialize(target_context)
-        try:
-            if compiled := self._load_overload(sig, target_context):
-                return compiled
-        except (
-            Exception
-        ):  # a damaged pickle can raise anything, and its index would stop a save too
-            with contextlib.suppress(OSError):
-                self.flush()
-        _announce_compiling()
+        with contextlib.suppress(Exception):  # a damaged pickle can raise anything
+            return self._load_overload(sig, target_context)
+        with contextlib.suppress(OSError):
+            self.flush()  # else a damaged index would stop the next save too
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:

@@ -10,17 +10,16 @@ import numba
 from numba.extending import register_jitable
 
 from tonemeter.engine.native.cache import KernelCache
-from tonemeter.engine.native.linking import SubroutineCompiler
+from tonemeter.engine.native.compilers import KernelCompiler, SubroutineCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy"}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Counting references to arrays would cost more than the work, so subroutines may not allocate,
 # nor return an array to a kernel or an allocator.
 _SUBROUTINE = {
     **_OPTIONS,
     "_nrt": False,
-    "no_cfunc_wrapper": True,
     "forceinline": False,  # else it is inherited from the caller
     "pipeline_class": SubroutineCompiler,
 }
@@ -29,7 +28,7 @@ INLINE = {**_SUBROUTINE, "forceinline": True}
 
 def kernel(function: F) -> F:
     """An entry point from Python. It releases the GIL and is cached on disk."""
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     compiled._cache = KernelCache(function)
     return cast(F, compiled)
 
@@ -52,7 +51,7 @@ def hot_kernel(function: F) -> F:
 
 def allocator(function: F) -> F:
     """A part of a kernel that makes arrays."""
-    return cast(F, register_jitable(function))
+    return cast(F, register_jitable(**_OPTIONS)(function))
 
 
 def subroutine(function: F) -> F:

@@ -17,7 +17,7 @@ from tonemeter.engine.native.intrinsics import prefetch
 from tonemeter.engine.native.jit import allocator, inline, subroutine
 from tonemeter.engine.ngrams.counts import count_features, new_salt
 from tonemeter.engine.text.email import read_message
-from tonemeter.engine.text.language import is_other_language, knows_only_english
+from tonemeter.engine.text.language import fetch_samples, is_other_language, knows_only_english
 from tonemeter.engine.text.lexicon import load_lexicon
 from tonemeter.engine.text.scopes import emphasise, mark_scopes
 from tonemeter.engine.text.tokenizer import tokenize
@@ -103,8 +103,8 @@ def extract(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> Ex
     """The first step: list a text's tokens and n-grams. The last text's features stay."""
     scanner = _scanner(data, featurizer, work)
     count, next_text = read_message(scanner, at)
-    other_language = featurizer.english and is_other_language(scanner, count)
     tokens, total = work.tokens, count
+    fetch_samples(scanner, count)
     if featurizer.negation or featurizer.contrast:
         mark_scopes(tokens, work.letters, count, featurizer.negation, featurizer.contrast)
     if featurizer.emphasis:
@@ -124,6 +124,7 @@ def extract(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> Ex
                 total += not (token.gap | before.gap) & SENTENCE
     if len(featurizer.ignored):
         _mask(featurizer.ignored, tokens, work.occurrences[:total])
+    other_language = featurizer.english and is_other_language(scanner, count)
     return Extracted(next_text, count, total, other_language)
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from tonemeter.arrays import Array
-from tonemeter.engine.hash_table import MISSING, find
+from tonemeter.engine.hash_table import MISSING, find, home
+from tonemeter.engine.native.intrinsics import prefetch
 from tonemeter.engine.native.jit import inline, kernel, subroutine
 from tonemeter.engine.text.lexicon import VOTE, field_of, load_lexicon
 from tonemeter.engine.text.tokenizer.tokens import PAUSE, WORD, Scanner, is_capitalised, is_digit
@@ -25,14 +26,25 @@ _JUDGED_WORDS, _ENGLISH_SHARE, _FOREIGN_SHARE = 500, 0.4, 0.015
 
 
 @inline
+def fetch_samples(scanner: Scanner, count: int) -> None:
+    """Start to fetch from memory what `is_other_language` needs."""
+    for sample in range(_SAMPLES if count >= _SAMPLES else 0):
+        prefetch(scanner.lexicon, home(scanner.lexicon, _sampled_word(scanner, count, sample)))
+
+
+@inline
 def is_other_language(scanner: Scanner, count: int) -> bool:
     """A few words from across the text settle most cases."""
     total = 0
     for sample in range(_SAMPLES if count >= _SAMPLES else 0):
-        token = scanner.tokens[np.uint64((2 * sample + 1) * count // (2 * _SAMPLES))]
-        value = find(scanner.lexicon, token.hash)
+        value = find(scanner.lexicon, _sampled_word(scanner, count, sample))
         total += FOREIGN // 2 if value == MISSING else field_of(value, VOTE)
     return total > _PLAINLY_ENGLISH and _count_votes(scanner, count) >= _ENOUGH
+
+
+@inline
+def _sampled_word(scanner: Scanner, count: int, sample: int) -> Any:
+    return scanner.tokens[np.uint64((2 * sample + 1) * count // (2 * _SAMPLES))].hash
 
 
 @subroutine

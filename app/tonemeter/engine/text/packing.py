@@ -22,7 +22,7 @@ Packed = tuple[bytes, int, int]
 
 def as_column(texts: Iterable[Any]) -> Any:
     """Something that `pack` takes and that can be sliced. Arrow strings are not copied out."""
-    return texts if _is_arrow(texts) else as_list(texts)
+    return texts if type(texts) is list or _is_arrow(texts) else as_list(texts)
 
 
 def _is_arrow(texts: Any) -> bool:
@@ -52,12 +52,13 @@ def pack(texts: Sequence[Any]) -> Packed:
 
 
 def pack_one(text: str | None) -> Packed:
-    data = _encode(text) + _ENDING
-    return (data, 1, len(data)) if len(data) < _LEAP else _packed(data, 1)
+    return _packed(_encode(text) + _ENDING, 1)
 
 
 def _packed(data: bytes, count: int) -> Packed:
     """Bounds the texts' length in leaps, which is quicker than to measure each."""
+    if len(data) <= _LEAP:
+        return data, count, len(data)
     at, bound = 0, _LEAP
     while at + bound < len(data):
         end = data.rfind(_END, at, at + bound)

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, FailFast, Field
 from tonemeter.engine import sentence_spans
 from tonemeter.errors import InvalidRequestError, TonemeterError
 from tonemeter.model import Model as Loaded
-from tonemeter.prediction import Aspect, Prediction, is_mixed
+from tonemeter.prediction import Aspect, Label, Prediction, is_mixed
 from tonemeter.service.compat.translation import (
     ForeignRequest,
     Part,
@@ -101,6 +101,36 @@ class AnalysisRequest(ForeignRequest):
         return len(self.input.documents)
 
 
+class _Shape(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
+    pass
+
+
+class _Span(_Shape):
+    sentiment: Label
+    confidence_scores: dict[str, float]
+    text: str
+    offset: int
+    length: int
+
+
+class _Target(_Span):
+    relations: tuple[()]
+
+
+class _Sentence(_Span):
+    targets: list[_Target] | None = None
+    assessments: tuple[()] | None = None
+
+
+class _Analysis(_Shape):
+    id: str
+    sentiment: Label | Literal["mixed"]
+    confidence_scores: dict[str, float]
+    sentences: list[_Sentence]
+    statistics: dict[str, int]
+    warnings: tuple[()]
+
+
 @router.post("/language/:analyze-text", **documented())
 def analyze_sentiment(request: AnalysisRequest, served: Model) -> Answer:
     """For `azure-ai-textanalytics`."""
@@ -116,56 +146,51 @@ def analyze_sentiment(request: AnalysisRequest, served: Model) -> Answer:
             failed.append({"id": document.id, "error": error})
         else:
             found.append(_analysis(document, answer, model, request.parameters.unit))
-    statistics = {
-        "documentsCount": len(documents),
-        "validDocumentsCount": len(found),
-        "erroneousDocumentsCount": len(failed),
-        "transactionsCount": len(found),
+    whole = {
+        "documents": found,
+        "errors": failed,
+        "statistics": {
+            "documentsCount": len(documents),
+            "validDocumentsCount": len(found),
+            "erroneousDocumentsCount": len(failed),
+            "transactionsCount": len(found),
+        },
+        "modelVersion": model.version,
     }
-    whole = {"documents": found, "errors": failed, "statistics": statistics}
-    body = {"kind": "SentimentAnalysisResults", "results": whole | {"modelVersion": model.version}}
-    return Answer([msgspec.json.encode(body)], [results])
+    body = msgspec.json.encode({"kind": "SentimentAnalysisResults", "results": whole})
+    return Answer([body], [results])
 
 
-def _analysis(document: Document, answer: Prediction, model: Loaded, unit: Unit) -> dict[str, Any]:
-    text, spans = document.text, list(sentence_spans(document.text))
+def _analysis(document: Document, answer: Prediction, model: Loaded, unit: Unit) -> _Analysis:
+    text, spans = document.text, sentence_spans(document.text)
     texts, offset = [text[start:end] for start, end in spans], _offsets(text, unit)
-    parts = [answer] if texts == [text.strip()] else model.predict_batch(texts, per_model=False)
+    parts = [answer] if texts == [text.strip()] else model.predict_columns(texts).predictions()
 
-    def placed(start: int, end: int) -> dict[str, Any]:
-        return {
-            "text": text[start:end],
-            "offset": offset(start),
-            "length": offset(end) - offset(start),
-        }
+    def placed(start: int, end: int) -> tuple[str, int, int]:
+        return text[start:end], (first := offset(start)), offset(end) - first
 
-    sentences = [_rated(part) | placed(*span) for part, span in zip(parts, spans, strict=True)]
+    sentences = [
+        _Sentence(*verdict(part), *placed(*span)) for part, span in zip(parts, spans, strict=True)
+    ]
     if answer.aspects is not None:
-        for sentence in sentences:
-            sentence |= {"targets": [], "assessments": []}
+        targets: list[list[_Target]] = [[] for _ in sentences]
         for aspect in (aspect for aspect in answer.aspects if aspect.sentiment != "neutral"):
-            holder = sentences[bisect_left(spans, (aspect.end,)) - 1]
-            holder["targets"].append(_target(aspect) | placed(aspect.start, aspect.end))
+            place = placed(aspect.start, aspect.end)
+            target = _Target(aspect.sentiment, _two_probabilities(aspect), *place, relations=())
+            targets[bisect_left(spans, (aspect.end,)) - 1].append(target)
+        for sentence, own in zip(sentences, targets, strict=True):
+            sentence.targets, sentence.assessments = own, ()
+    label, probabilities = verdict(answer)
     statistics = {"charactersCount": offset(len(text)), "transactionsCount": 1}
-    rated = _rated(answer) | ({"sentiment": "mixed"} if is_mixed(parts) else {})
-    return rated | {
-        "id": document.id,
-        "sentences": sentences,
-        "statistics": statistics,
-        "warnings": [],
-    }
+    return _Analysis(
+        document.id, "mixed" if is_mixed(parts) else label, probabilities, sentences, statistics, ()
+    )
 
 
-def _rated(answer: Prediction) -> dict[str, Any]:
-    label, chances = verdict(answer)
-    return {"sentiment": label, "confidenceScores": chances}
-
-
-def _target(aspect: Aspect) -> dict[str, Any]:
-    """Azure's have two probabilities. The lesser is the confidence less the score's size."""
+def _two_probabilities(aspect: Aspect) -> dict[str, float]:
+    """Azure's targets are never neutral. The lesser is the confidence less the score's size."""
     own = round(aspect.confidence / (2 * aspect.confidence - abs(aspect.score)), 6)
-    chances = dict.fromkeys(("positive", "negative"), round(1 - own, 6)) | {aspect.sentiment: own}
-    return {"sentiment": aspect.sentiment, "confidenceScores": chances, "relations": []}
+    return dict.fromkeys(("positive", "negative"), round(1 - own, 6)) | {aspect.sentiment: own}
 
 
 def _offsets(text: str, unit: Unit) -> Callable[[int], int]:

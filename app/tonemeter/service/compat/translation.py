@@ -66,10 +66,7 @@ def score(
     """For each text, its answer or what is wrong with it."""
     errors = errors_of(texts, work, model)
     sound = [text for text, error in zip(texts, errors, strict=True) if not error]
-    if len(sound) == 1:
-        results = model.predict_one(sound[0], aspects=work.aspects)
-    else:
-        results = model.predict_columns(sound, aspects=work.aspects)
+    results = model.predict_columns(sound, aspects=work.aspects)
     answers = map(_unless_foreign, results.predictions())
     return [error or next(answers) for error in errors], results
 

@@ -34,7 +34,9 @@ def answer_one(request: PredictRequest, served: Served) -> Answer:
     if not is_detailed(request):
         json, results = renderer.one(text)
         return Answer([json], [results])
-    results = model.predict_one(text, aspects=request.aspects, targets=request.targets)
+    results = model.predict_columns(
+        [text], per_model=True, aspects=request.aspects, targets=request.targets
+    )
     [prediction] = model.detailed(results, [text], request.explain, request.sentences)
     return Answer([_encode_in_slices(prediction)], [results])
 

@@ -1,15 +1,48 @@
-"""uvicorn's HTTP/1.1, mended for two kinds of client."""
+"""uvicorn's HTTP/1.1, mended for two kinds of client, and with one packet for a short answer."""
 
 import asyncio
+from typing import Any
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+
+class _Coalescing:
+    """A transport that keeps a response's head until its body can go with it."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self._head = transport, b""
+        self.is_closing, self.abort = transport.is_closing, transport.abort
+
+    def write(self, data: bytes) -> None:
+        if not self._head and data.startswith(b"HTTP/1.1 200 "):
+            self._head = data
+        else:
+            data, self._head = self._head + data, b""
+            self._transport.write(data)
+
+    def flush(self) -> None:
+        if self._head and not self.is_closing():
+            self.write(b"")
+
+    def close(self) -> None:
+        self.flush()
+        self._transport.close()
 
 
 class Protocol(HttpToolsProtocol):
     """Ignores an offer to upgrade, and drops a client that has stopped reading."""
 
     _dropping: asyncio.TimerHandle | None = None
+    transport: Any
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.transport = _Coalescing(transport)
+
+    def on_response_complete(self) -> None:
+        self.transport.flush()  # the answer to HEAD has no body
+        super().on_response_complete()
 
     def _should_upgrade(self) -> bool:
         return True  # uvicorn then starts no work on a request that offers to

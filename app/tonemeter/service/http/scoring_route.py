@@ -5,10 +5,10 @@ plain route spends most of its time. An endpoint is called with the validated bo
 """
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from typing import Any
 
-from fastapi.routing import APIRoute
+from fastapi.routing import APIRoute, APIRouter
 from starlette.types import Receive, Scope, Send
 
 from tonemeter.limits import MAX_BODY_BYTES
@@ -57,6 +57,20 @@ class ScoringRoute(APIRoute):
             del incoming  # its buffer is a second copy of the body
             await _reply(await service.queue.run(answer), service, send)
         return None
+
+
+class Shortcut:
+    """Finds a scoring route by its path, where the router would try each route's pattern."""
+
+    def __init__(self, router: APIRouter) -> None:
+        self._router = router
+        self._routes = {r.path: r for r in router.routes if isinstance(r, ScoringRoute)}
+
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        if scope.get("method") == "POST" and (route := self._routes.get(scope["path"])):
+            scope["route"] = route
+            return route.serve(scope, receive, send)
+        return self._router(scope, receive, send)
 
 
 def _model_for(request: Work, service: Service) -> Served:

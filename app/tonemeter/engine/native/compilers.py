@@ -1,16 +1,21 @@
-"""Subroutines as LLVM source alone.
+"""numba's compiler, with less to do.
 
-numba would optimise each one, with all that it calls, and make machine code of it, only to do both
-again for its caller. Here that happens once, for the kernel.
+numba would optimise each subroutine, with all that it calls, and make machine code of it, only to do
+both again for its caller. Here a subroutine stays LLVM source, and that happens once, for the kernel.
 """
 
+import functools
+import gc
+import logging
 from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, typed_passes, untyped_passes
 
 _OURS = "_ZN9tonemeter"  # how the mangled names of our functions start
+# Subroutines hold no closures, nor arithmetic on whole arrays.
+_IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
 
 
 class _Source(codegen.JITCodeLibrary):
@@ -65,3 +70,27 @@ class _Source(codegen.JITCodeLibrary):
 class SubroutineCompiler(compiler.Compiler):
     def __init__(self, typing: Any, target: Any, _: Any, *others: Any) -> None:
         super().__init__(typing, target, _Source(target.codegen(), "subroutine"), *others)
+
+    def define_pipelines(self) -> list[Any]:
+        [pipeline] = super().define_pipelines()
+        pipeline.passes = [step for step in pipeline.passes if step[0] not in _IDLE_PASSES]
+        return [pipeline]
+
+
+class KernelCompiler(compiler.Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        _announce_compiling()
+        was_collecting = gc.isenabled()
+        gc.disable()  # collections take a seventh of the time, and free little
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    logging.getLogger("tonemeter").warning(
+        "Compiling the engine for this processor. That takes some seconds, and is kept for next time."
+    )
