@@ -9,6 +9,7 @@ import sys, tonemeter
 units = ["a ", "q", "!?", "ΐ", "ΐΐΐΐ ", "wont ", "^^", "<", "&", "&#", "😀", "很"]
 units += ["zq" * 16 + " ", "but ", "#aA", "#a1 ", "#isit", "ca n't ", ":family_man_woman_girl_boy:"]
 units += ["Hi,", "Regards,\\nA\\n", "\\n>a", "a wrote:", "From:", "aaab", "a.", "\\n--\\nA"]
+units += ["Fwd: ", "Fwd:\\nTo:", "--Original Message", "a\\nforwarded message:", "Hi A\\n>"]
 texts = [unit * times for unit in units for times in (1, 2, 40, 3000)]
 for model in map(tonemeter.load, sys.argv[1:]):
     asked = {"aspects": True, "targets": ["a a", "q"]} if model.gives_aspects else {}

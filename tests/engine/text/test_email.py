@@ -30,6 +30,8 @@ def counted(model, text):
         "{}\n\n-----Original Message-----\nGreat news, it is perfect!",
         "{}\n\nFrom: Care\nSent: Monday\nTo: Me\nSubject: Great news\n\nWe are delighted!",
         "{}\n\nBegin forwarded message:\n\nWe are delighted!",
+        "Begin forwarded message:\n\nFrom: Ann\nSubject: Hello\n\nHi,\n{}\nBest wishes,\nAnn",
+        "Hello,\nOn 4 May, Ann wrote:\n{}\n\nOn 3 May, Care wrote:\nWe are delighted!",
     ],
 )
 def test_a_letter_gets_the_answer_of_its_message(general, letter):
@@ -87,3 +89,36 @@ def test_nothing_but_thanks_is_positive(general, text):
 
 def test_nothing_but_a_quotation_is_read(general):
     assert general.predict(f"> {COMPLAINT}").sentiment == "negative"
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Fwd: order 1182\n---------- Forwarded message ---------\nFrom: Ann\nDate: 4 May\n\n",
+        "FW: Heater\n\nFrom: Ann\nSent: Monday\nTo: Care\nSubject: Heater\n\n",
+        "Order 1182\nBegin forwarded message:\n\n",
+        "FYI\n\n-----Original Message-----\n",
+        "Hi Priya,\n\nplease see the message below.\n\nOn 4 May, Ann wrote:\n> ",
+        "Hi,\n\nyour agent wrote:\nWe will look at it.\n\n",
+        "I asked for help.\nOn Monday the courier wrote:\nWe will see.\n",
+    ],
+)
+def test_a_message_is_read_below_words_that_only_lead_to_it(general, above):
+    assert "useless" in counted(general, above + COMPLAINT).split()
+    assert general.predict(above + COMPLAINT).sentiment == "negative"
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Works now\n\nOn 4 May, Ann wrote:\n",
+        "Hi, Fixed\n\n-----Original Message-----\n",
+        "Fwd: heater\nAll good now\n\nBegin forwarded message:\n\n",
+        "Unacceptable\nBegin forwarded message:\n\n",
+        "Sorted\n\nBegin forwarded message:\n\n",
+        "Thanks!\n\nOn 4 May, The Care Team wrote:\n",
+        "Sorted.\n\nOn 4 May, the care team wrote:\n> ",
+    ],
+)
+def test_a_message_is_passed_over_below_any_words_of_the_writers_own(general, above):
+    assert "useless" not in counted(general, above + COMPLAINT).split()

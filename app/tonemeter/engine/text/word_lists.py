@@ -75,6 +75,12 @@ SMALL_WORDS = "of and at for the in de van von".split()  # they stay small in a 
 PRONOUNS = "i we you they he she".split()
 FIRST_PERSON = "i i'm i've i'd my me ps btw edit".split()
 EARLIER = "original forwarded previous earlier quoted".split()  # as in "Original Message"
+HEADERS = "from to cc date sent subject".split()
+DETERMINERS = "the your my our their his her".split()
+GREETINGS = "hi hello hey hiya dear greetings".split()
+# What people write above a message that they only pass on.
+LEAD_INS = """fyi please pls see below attached forwarding forwarded sharing this the a message mail
+email e from customer client for your information attention team all there take look at""".split()
 # In a complaint, a sentence that opens with one of these is polite; one with one of those is not.
-OPENERS = "hi hello hey hiya dear greetings hope thanks thank thankyou thx cheers".split()
+OPENERS = [*GREETINGS, *"hope thanks thank thankyou thx cheers".split()]
 SUBJECTS = "the my our it it's this i we was were but".split()

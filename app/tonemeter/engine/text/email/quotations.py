@@ -6,6 +6,7 @@ from tonemeter.arrays import Array
 from tonemeter.engine.hashing import hash_spelling
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text import word_lists as lists
+from tonemeter.engine.text.email.forwards import end_of_headers, end_of_line, only_introduces
 from tonemeter.engine.text.email.ranks import QUOTED, demote
 from tonemeter.engine.text.tokenizer.tokens import (
     COLON,
@@ -15,13 +16,16 @@ from tonemeter.engine.text.tokenizer.tokens import (
     Scanner,
     is_capitalised,
     is_in,
+    is_small,
     word_set,
 )
 
 _ON, _FROM, _MESSAGE = map(hash_spelling, ("on", "from", "message"))
 _WROTE, _PRONOUNS = word_set(["wrote", "writes", "replied", "said"]), word_set(lists.PRONOUNS)
 _HEADERS, _EARLIER = word_set(["sent", "subject"]), word_set(lists.EARLIER)
+_DETERMINERS = word_set(lists.DETERMINERS)
 _LONGEST_ATTRIBUTION, _LONGEST_NAME, _LONGEST_HEADERS = 24, 5, 40  # in tokens
+_BANNER = 2  # tokens, as in `Original Message`
 _NONE = -1
 
 
@@ -30,21 +34,41 @@ def mark_quotations(scanner: Scanner, count: int) -> bool:
     """Returns whether there are any."""
     tokens, number, found = scanner.tokens, 0, False
     while number < count:
-        gap = tokens[np.uint64(number)].gap
+        first, gap = number, tokens[np.uint64(number)].gap
         number += 1
         if gap < QUOTE:
             continue
-        first = number - 1
         start = _start_of_reply(scanner, first, count)
         if gap & QUOTE and (gap & LINE or not first):
-            while number < count and not tokens[number].gap & LINE:
-                number += 1
-            demote(tokens, first if start == _NONE else start, number, QUOTED)
-            found = True
-        elif start != _NONE:
-            demote(tokens, start, count, QUOTED)
-            return True
+            start, end = first if start == _NONE else start, end_of_line(tokens, first, count)
+        elif start == _NONE:
+            continue
+        elif found or not only_introduces(scanner, start, count):
+            end = count
+        else:
+            end = _start_of_body(tokens, start, first, count)
+        demote(tokens, start, end, QUOTED)
+        number, found = max(number, end), True
+    if found:
+        _demote_introduction(scanner, count)
     return found
+
+
+@inline
+def _start_of_body(tokens: Array, start: int, first: int, count: int) -> int:
+    """After the words that introduce a message, given the token after their sign."""
+    is_banner, is_header = start == first, start + 1 == first
+    return end_of_headers(tokens, start + _BANNER if is_banner else first - is_header, count)
+
+
+@inline
+def _demote_introduction(scanner: Scanner, count: int) -> None:
+    """If all the rest is quoted, so that the quotation is read."""
+    end = count
+    while end and scanner.tokens[end - 1].weight == QUOTED:
+        end -= 1
+    if end < count and only_introduces(scanner, end, count):
+        demote(scanner.tokens, 0, end, QUOTED)
 
 
 @inline
@@ -55,22 +79,22 @@ def _start_of_reply(scanner: Scanner, number: int, count: int) -> int:
         return number
     if not gap & COLON or number < 2:
         return _NONE
-    if _is_banner(tokens, number - 2, count):
-        return (
-            number - 2 - (number > 2 and not tokens[number - 2].gap)
-        )  # "Begin forwarded message:"
+    if _is_banner(tokens, number - _BANNER, count):
+        has_begin = number > _BANNER and not tokens[number - _BANNER].gap  # "Begin forwarded…"
+        return number - _BANNER - has_begin
     if tokens[number - 1].hash == _FROM:
         for at in range(number, min(number + _LONGEST_HEADERS, count - 1)):
             if tokens[at + 1].gap & COLON and is_in(_HEADERS, tokens[at]):
                 return number - 1 if _follows_text(tokens, number - 1) else _NONE
     if is_in(_WROTE, tokens[number - 1]) and not is_in(_PRONOUNS, tokens[number - 2]):
-        return _start_of_attribution(scanner, number)
+        start = _start_of_attribution(scanner, number)
+        is_prose = start != _NONE and not gap & QUOTE and _is_prose(scanner, start, number)
+        return _NONE if is_prose else start
     return _NONE
 
 
 @inline
 def _is_banner(tokens: Array, number: int, count: int) -> bool:
-    """As `Original Message`."""
     is_pair = number + 1 < count and tokens[number + 1].hash == _MESSAGE
     return is_pair and is_in(_EARLIER, tokens[number])
 
@@ -97,3 +121,13 @@ def _start_of_attribution(scanner: Scanner, number: int) -> int:
             line = at
     is_line = line >= number - _LONGEST_NAME and tokens[number].gap & (QUOTE if is_said else LINE)
     return line if is_line else _NONE
+
+
+@inline
+def _is_prose(scanner: Scanner, start: int, end: int) -> bool:
+    """A person writes `your agent wrote:`, where a mail program gives a name."""
+    for number in range(start, end - 1):
+        following = scanner.data[scanner.tokens[number + 1].start]
+        if is_in(_DETERMINERS, scanner.tokens[number]) and is_small(following):
+            return True
+    return False
