@@ -15,6 +15,14 @@ class DataError(TonemeterError, ValueError):
     """A data file, a recipe or a training set cannot be used."""
 
 
+class MissingColumnError(DataError):
+    """No column of a file seems to hold what is needed."""
+
+
+class AmbiguousSheetError(DataError):
+    """Several sheets of a workbook could be the table."""
+
+
 class ModelNotFoundError(TonemeterError):
     code = "model_not_found"
 

@@ -123,3 +123,27 @@ def test_several_inputs_become_one_output(tmp_path):
 )
 def test_bad_input_names_its_cause(arguments, cause):
     assert cause in run(*arguments, ok=False).stderr
+
+
+def test_inspect_shows_a_file_without_labels():
+    data = "id,review\n1,Lovely room\n2,\n"
+    shown = run("inspect", "-", input=data).stdout
+    assert all(part in shown for part in ("text     review", "none found", "no text: line 3"))
+    row = json.loads(run("inspect", "-", "--jsonl", input=data).stdout)
+    assert row == {"text": "Lovely room", "label": None}
+    for command in (["inspect", "-", "--labels=a=pos"], ["evaluate", "general", "-"]):
+        assert "No label column" in run(*command, input="review\nLovely room\n", ok=False).stderr
+
+
+def test_a_bundle_reads_the_columns_that_were_chosen_to_train_it(tmp_path):
+    rows = [f"Order {n},It is {w},{y}" for n in range(12) for w, y in (("fine", 1), ("awful", 0))]
+    chosen = "--text-column=subject", "--text-column=2", "--method=nb"
+    run("train", "-", "--out", tmp_path, *chosen, input="\n".join(["Subject,Body,label", *rows]))
+
+    def read(header, *options):
+        data = f"{header}\nOrder,It is really fine\n"
+        return run("summarize", "-", "--model", tmp_path, *options, input=data).stderr
+
+    assert "the text is in SUBJECT, body." in read("SUBJECT,body")
+    assert "the text is in body." in read("subject,body", "--text-column=body")
+    assert "the text is in review." in read("subject,review")

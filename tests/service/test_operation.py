@@ -8,6 +8,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -161,6 +162,12 @@ def test_light_requests_are_answered_while_a_transformer_works(server):
             answered += server.http.get("/health/live").is_success and not long.done()
         assert answered > 10
         assert all(future.result().is_success for future in (long, *brief))
+
+
+def test_an_answer_without_a_body_is_not_held_back(server):
+    with httpx.Client(base_url=server.url, timeout=5) as kept_open:
+        assert [kept_open.head("/").status_code for _ in range(2)] == [200, 200]
+    assert server.http.head("/", headers={"Connection": "close"}).status_code == 200
 
 
 def test_sigterm_finishes_the_request_in_flight():

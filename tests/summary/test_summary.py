@@ -12,7 +12,7 @@ from support import run
 from tonemeter.errors import DataError
 from tonemeter.files.options import ReadOptions
 from tonemeter.files.rows import open_rows
-from tonemeter.summary import Summarizer, aspects, summarizer
+from tonemeter.summary import Summarizer, aspects
 from tonemeter.summary.names import spelling_of, stem_of
 from tonemeter.summary.quotations import quote
 
@@ -128,10 +128,10 @@ def test_ambiguous_dates_are_not_guessed(summarize):
 
 def test_rare_aspects_are_forgotten_and_common_ones_kept_exactly(summarize, monkeypatch):
     rows = [(text, "a") for n in range(400) for text in (f"The gadget{n} is terrible.", BAGS[0])]
-    whole, sizes, number = summarize(rows, "group"), [], aspects.Aspects.number
-    monkeypatch.setattr(summarizer, "MOST_KNOWN", 50)
+    whole, sizes, number = summarize(rows, "group"), [], aspects.Aspects.add
+    monkeypatch.setattr(aspects, "MOST_KNOWN", 50)
     monkeypatch.setattr(
-        aspects.Aspects, "number", lambda self, *a: sizes.append(len(self)) or number(self, *a)
+        aspects.Aspects, "add", lambda self, *a: sizes.append(len(self)) or number(self, *a)
     )
     assert summarize(rows, "group", batch=20).aspects[0] == whole.aspects[0]
     assert 20 < max(sizes) <= 50

@@ -78,8 +78,14 @@ def train(
         libraries={name: version(name) for name in _LIBRARIES},
         base=bundle.card.base,
         base_version=bundle.card.base_version,
+        text_columns=_chosen_columns(job.data),
     )
     return replace(bundle, card=card), assessment
+
+
+def _chosen_columns(data: Sequence[Labelled]) -> list[str]:
+    chosen = [source.text_columns if source.are_chosen else [] for source in data]
+    return chosen[0] if all(columns == chosen[0] for columns in chosen) else []
 
 
 def _sources(data: Sequence[Labelled], recipe: Recipe) -> list[Source]:

@@ -33,7 +33,7 @@ def wilson_interval(share: float, rows: int) -> tuple[float, float]:
 
 
 class Card(Struct, frozen=True):
-    """How a bundle was made."""
+    """How a bundle was made. `text_columns` are those that its trainer chose by name."""
 
     method: str
     description: str = ""
@@ -45,3 +45,4 @@ class Card(Struct, frozen=True):
     libraries: dict[str, str] = {}
     base: str | None = None
     base_version: str | None = None
+    text_columns: list[str] = []

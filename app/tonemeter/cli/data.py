@@ -13,13 +13,12 @@ if TYPE_CHECKING:
     from tonemeter.files.labelled import Labelled
 
 
-def read(source: str, reading: ReadOptions, quiet: bool = False) -> "Labelled":
+def read(source: str, reading: ReadOptions) -> "Labelled":
     """Read labelled data, and say how."""
     from tonemeter.files.labelled import read_labelled
 
     data = read_labelled(source, reading)
-    if not quiet:
-        note(data.account())
+    note(data.account())
     return data
 
 
@@ -31,9 +30,13 @@ def inspect(
     reading: ReadOptions,
 ) -> None:
     """Show how a file is read: its columns, labels, classes and skipped rows."""
-    rows = read(data, reading, quiet=not jsonl)
+    from tonemeter.files.labelled import Labelled, read_texts
+
+    rows = read_texts(data, reading)
     if not jsonl:
         print(harmless(rows.account()))
         return
-    for text, label in zip(rows.texts, rows.labels, strict=True):
+    note(rows.account())
+    labels = rows.labels if isinstance(rows, Labelled) else [None] * len(rows.texts)
+    for text, label in zip(rows.texts, labels, strict=True):
         print(json.dumps({"text": text, "label": label}, ensure_ascii=False))

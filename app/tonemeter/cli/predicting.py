@@ -111,7 +111,7 @@ def _score_files(
         scorer = Scorer(partial(model.predict_columns, **search), available_cores())
         if address:
             scorer = cluster_scorer(stack.enter_context(connect(address)), model, **search)
-        rows = stack.enter_context(open_rows(sources, reading))
+        rows = stack.enter_context(open_rows(sources, reading.for_model(model.card)))
         written = score_rows(stack.enter_context(counting(rows)), output, scorer)
     total = written.sentiments.total()
     note(rows.account())

@@ -11,7 +11,7 @@ from tonemeter.cli.terminal import counting, harmless, note, print_json, print_t
 from tonemeter.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from tonemeter.summary import Summary
+    from tonemeter.summary.shapes import AspectCounts, Group, Summary
 
 _SHOWN = 10
 
@@ -39,7 +39,7 @@ def summarize(
 
     options.check_report(report, files)
     loaded = tonemeter.load(model, threads=1)
-    with open_rows(files, reading) as found, counting(found) as rows:
+    with open_rows(files, reading.for_model(loaded.card)) as found, counting(found) as rows:
         summary = Summarizer(loaded, rows, by, options.listed(targets)).run(available_cores())
     note(rows.account())
     print_json(summary) if as_json else _show(summary)
@@ -55,31 +55,22 @@ def _show(summary: "Summary") -> None:
     for reason, count in summary.unread.items():
         print(f"  {count:,} not read: {reason}")
     for title, side in (("Complaints", "negative"), ("Praise", "positive")):
-        if leading := summary.leading(side, _SHOWN):
+        if rows := [_aspect_row(aspect, side) for aspect in summary.leading(side, _SHOWN)]:
             print()
-            rows = (
-                (
-                    a.name,
-                    f"{getattr(a, side):,} of {a.mentions:,}",
-                    next(iter(a.quotations(side)), ""),
-                )
-                for a in leading
-            )
             print_table((title, "rows", "for example"), rows, left=3)
     if summary.groups:
         print()
-        groups = (
-            (
-                g.name,
-                ", ".join(a.name for a in g.aspects[:3] if a.negative),
-                f"{g.rows:,}",
-                f"{g.share('negative'):.0%}",
-            )
-            for g in summary.groups
-        )
-        print_table((summary.by or "", "complaints", "rows", "negative"), groups, left=2)
-        print()
-        for line in [d.description for d in summary.differences] or [
-            "No difference is more than chance."
-        ]:
-            print(harmless(line))
+        header = summary.by or "", "complaints", "rows", "negative"
+        print_table(header, map(_group_row, summary.groups), left=2)
+        differences = "\n".join(found.description for found in summary.differences)
+        print(harmless(f"\n{differences or 'No difference is more than chance.'}"))
+
+
+def _aspect_row(aspect: "AspectCounts", side: str) -> list[str]:
+    share = f"{getattr(aspect, side):,} of {aspect.mentions:,}"
+    return [aspect.name, share, next(iter(aspect.quotations(side)), "")]
+
+
+def _group_row(group: "Group") -> list[str]:
+    complaints = ", ".join(aspect.name for aspect in group.leading("negative", 3))
+    return [group.name, complaints, f"{group.rows:,}", f"{group.share('negative'):.0%}"]

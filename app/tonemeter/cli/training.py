@@ -73,7 +73,7 @@ def evaluate(
 
     options.check_report(report, [data])
     loaded = tonemeter.load(model)
-    rows = read(data, reading)
+    rows = read(data, reading.for_model(loaded.card))
     result = assessment.evaluate(loaded, rows.texts, rows.labels)
     result.notes.extend(assessment.leak(loaded.name, loaded.card, rows.name))
     left_out = len(rows.texts) - len(result.texts)

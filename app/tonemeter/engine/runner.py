@@ -82,11 +82,11 @@ class Runner:
     def words(self, text: str) -> list[Word]:
         data, _, length = packed = pack_one(text)
         states = self._transformer.states_without(packed) if self._transformer else _NO_STATES
-        found = weigh_words(data, length, self._featurizer, self._plan, states).tolist()
-        return [
-            Word(text[start:end], start, end, weight, effect)
-            for start, end, weight, effect, _ in found
-        ]
+        found = weigh_words(data, length, self._featurizer, self._plan, states)
+        starts, ends = found["start"].tolist(), found["end"].tolist()
+        weights, effects = found["weight"].tolist(), found["effect"].tolist()
+        spellings = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        return list(map(Word, spellings, starts, ends, weights, effects))
 
     def sentences(self, text: str) -> list[Sentence]:
         """Each sentence, scored alone."""

@@ -142,10 +142,16 @@ def texts_of(column: pa.Array, field: pa.Field) -> pa.Array:
     """A column as strings, whatever it holds."""
     if not _is_special(field):
         return column.cast(pa.string())
-    values = values_of(column, field)
-    return pa.array(
-        [v if v is None else "[]" if v == [] else as_text(v) for v in values], pa.string()
-    )
+    if not pa.types.is_list(field.type):
+        return _each_as_text(column, field)
+    # Most rows have no aspects, so only lists that hold something are made in Python.
+    is_filled = pc.not_equal(column.value_lengths(), 0)
+    filled = _each_as_text(column.filter(is_filled), field)
+    return pc.replace_with_mask(pa.repeat(as_text([]), len(column)), is_filled, filled)
+
+
+def _each_as_text(column: pa.Array, field: pa.Field) -> pa.Array:
+    return pa.array([v if v is None else as_text(v) for v in values_of(column, field)], pa.string())
 
 
 def json_values_of(column: pa.Array, field: pa.Field) -> list[Any]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -23,6 +23,11 @@ class Sample:
     values: dict[str, list[Any]]
     repeated: set[str]
     root: str = ""  # the path to the rows, with which a user may start a field's
+
+    @cached_property
+    def of_each_row(self) -> dict[str, list[Any]]:
+        """The fields that are not `repeated`."""
+        return {name: cells for name, cells in self.values.items() if name not in self.repeated}
 
     @classmethod
     def of(cls, columns: Iterable[tuple[str, Iterable[Any]]], root: str = "") -> "Sample":

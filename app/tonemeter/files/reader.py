@@ -64,7 +64,8 @@ def naming(source: str) -> Iterator[None]:
     except (DataError, pa.ArrowException, RecursionError) as error:
         name = "Standard input" if source == STANDARD_INPUT else source
         cause = "It is too deeply nested." if isinstance(error, RecursionError) else error
-        raise DataError(f"{name}: {cause}") from None
+        kind = type(error) if isinstance(error, DataError) else DataError
+        raise kind(f"{name}: {cause}") from None
 
 
 def _named(source: str, read: Callable[[], Table]) -> Table:

@@ -35,7 +35,7 @@ class Rows:
 
     @cached_property
     def text_columns(self) -> list[str]:
-        return text_columns(self.sample, self.options.text_columns)
+        return text_columns(self.sample, self.options)
 
     def texts(self, batch: pa.RecordBatch) -> pa.Array:
         return joined_texts(batch, self.text_columns)

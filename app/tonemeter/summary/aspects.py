@@ -1,7 +1,7 @@
 """The aspects seen so far: their numbers, names and quotations, in bounded memory."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
@@ -18,6 +18,7 @@ MOST_KNOWN = 100_000  # spellings, past which the rarest aspects are forgotten
 
 _EMPTY, _NEW = -1, -2
 _FAVOUR_SINGULAR = 4
+_QUOTED_SHARE = 1e-4  # of the rows: an aspect that is rarer so far is not worth quoting
 
 
 class Mentions(NamedTuple):
@@ -34,11 +35,16 @@ class Aspects:
         self._by_stem: dict[str, int] = {}
         self._names: dict[int, tuple[int, str]] = {}
         self._quoted: defaultdict[int, list[tuple[float, str]]] = defaultdict(list)
+        self._uses, self._rows = Counter[int](), 0
 
     def __len__(self) -> int:
         return len(self._by_key)
 
-    def number(self, found: Array, text_of: Callable[[int], str]) -> Mentions:
+    @property
+    def is_crowded(self) -> bool:
+        return len(self) > MOST_KNOWN
+
+    def add(self, found: Array, rows: int, text_of: Callable[[int], str]) -> Mentions:
         """Of a row's mentions of one aspect, the surest that is not neutral counts."""
         keys, firsts, places, uses = np.unique(found["key"], True, True, True)
         numbers = np.array([self._by_key.get(key, _NEW) for key in keys.tolist()], int)
@@ -49,6 +55,8 @@ class Aspects:
         order = np.argsort(-np.abs(found["score"]), kind="stable")
         order = order[numbers[order] != _EMPTY]
         kept = order[np.unique(found["text"][order] << 32 | numbers[order], return_index=True)[1]]
+        self._uses.update(numbers[kept].tolist())
+        self._rows += rows
         return Mentions(found[kept], numbers[kept])
 
     def _merge(self, text: str, uses: int) -> int:
@@ -65,29 +73,33 @@ class Aspects:
 
     def quote(self, mentions: Mentions, merits: Array, text_of: Callable[[int], str]) -> None:
         """Keep the best few for each aspect and sentiment."""
+        uses = np.array([self._uses[number] for number in mentions.numbers.tolist()])
         cells = mentions.numbers * len(LABELS) + mentions.found["choice"]
         order = np.lexsort([-merits, cells])
         rank = np.arange(len(order)) - np.searchsorted(cells[order], cells[order])
-        order = order[(rank < quotations.CANDIDATES) & (merits[order] > 0)]
-        for cell, merit, place in zip(
-            cells[order].tolist(), merits[order].tolist(), order.tolist(), strict=True
-        ):
-            best = self._quoted[cell]
-            if len(best) < quotations.CANDIDATES or merit > best[0][0]:
+        is_worth_it = (merits > 0) & (uses >= _QUOTED_SHARE * self._rows)
+        for place in order[(rank < quotations.CANDIDATES) & is_worth_it[order]].tolist():
+            best, merit = self._quoted[int(cells[place])], float(merits[place])
+            is_full = len(best) == quotations.CANDIDATES
+            if not is_full or merit > best[0][0]:
                 row, start, end, *_ = mentions.found[place].tolist()
                 text = quotations.quote(text_of(row), start, end)
                 if all(text != other for _, other in best):
-                    keep = (
-                        heapq.heappush if len(best) < quotations.CANDIDATES else heapq.heapreplace
-                    )
-                    keep(best, (merit, text))
+                    (heapq.heapreplace if is_full else heapq.heappush)(best, (merit, text))
 
-    def keep_only(self, numbers: set[int]) -> None:
-        self._by_key = {key: n for key, n in self._by_key.items() if n in numbers}
-        self._by_stem = {stem: n for stem, n in self._by_stem.items() if n in numbers}
-        self._names = {n: name for n, name in self._names.items() if n in numbers}
-        for cell in [cell for cell in self._quoted if cell // len(LABELS) not in numbers]:
+    def forget_rare(self) -> set[int]:
+        """Returns the numbers of those that are kept."""
+        self._uses = Counter(dict(self._uses.most_common(MOST_KNOWN // 10)))
+        kept = set(self._uses)
+        self._by_key = {key: n for key, n in self._by_key.items() if n in kept}
+        self._by_stem = {stem: n for stem, n in self._by_stem.items() if n in kept}
+        self._names = {n: name for n, name in self._names.items() if n in kept}
+        for cell in [cell for cell in self._quoted if cell // len(LABELS) not in kept]:
             del self._quoted[cell]
+        return kept
+
+    def name(self, number: int) -> str:
+        return self._names[number][1]
 
     def counts(self, number: int, counts: list[int], quoted: bool) -> AspectCounts:
         negative, neutral, positive = counts
@@ -96,13 +108,5 @@ class Aspects:
             for choice in range(len(LABELS))
         )
         examples = (complaints if negative >= positive else praise) or plain
-        return AspectCounts(
-            self._names[number][1],
-            sum(counts),
-            negative,
-            neutral,
-            positive,
-            examples,
-            complaints,
-            praise,
-        )
+        mentions = sum(counts), negative, neutral, positive
+        return AspectCounts(self.name(number), *mentions, examples, complaints, praise)

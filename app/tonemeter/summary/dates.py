@@ -16,15 +16,9 @@ PERIODS = "day", "week", "month"
 _TIME = r"[T,]? ?\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([APap][Mm])? ?(Z|[A-Z]{3,4})? ?([+-]\d\d:?(\d\d)?)?"
 _SEPARATORS = re.compile(r"[\s,./-]+|(?<=\d)(?:st|nd|rd|th)\b")
 _FORMATS = [
-    "%Y %m %d",
-    "%d %m %Y",
-    "%m %d %Y",
-    "%d %m %y",
-    "%m %d %y",
-    "%a %b %d %Y",
-    "%a %d %b %Y",
+    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%a %b %d %Y", "%a %d %b %Y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"),
 ]
-_FORMATS += ["%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"]
 _MOSTLY = 0.9
 _MOST_DAYS, _MOST_WEEKS = 31, 26
 

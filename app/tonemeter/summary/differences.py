@@ -5,6 +5,7 @@ out, when nothing differs, under one in twenty.
 """
 
 import math
+from itertools import product
 
 from tonemeter.summary.shapes import Counts, Difference, Group
 
@@ -15,9 +16,8 @@ _FEWEST = 5  # rows that are expected, or seen, in the rarest cell that counts
 
 def _p_value(hits: int, rows: int, all_hits: int, all_rows: int) -> float:
     seen = hits, rows - hits, all_hits - hits, all_rows - rows - all_hits + hits
-    expected = [
-        n * m / all_rows for n in (rows, all_rows - rows) for m in (all_hits, all_rows - all_hits)
-    ]
+    margins = product((rows, all_rows - rows), (all_hits, all_rows - all_hits))
+    expected = [n * m / all_rows for n, m in margins]
     if min(map(max, seen, expected)) < _FEWEST:
         return 1.0
     g = 2 * sum(n * math.log(n / e) for n, e in zip(seen, expected, strict=True) if n)
@@ -36,17 +36,16 @@ def find_differences(
             hits = mentions.get(aspect, 0) if aspect else group.sentiments["negative"]
             share, elsewhere = hits / group.read, (total - hits) / (whole.read - group.read)
             if aspect is None or share > elsewhere:
-                what = f"complain of {aspect}" if aspect else "are negative"
-                words = f"{group.name}: {_percent(share)} of rows {what}, "
-                words += f"against {_percent(elsewhere)} elsewhere."
-                difference = Difference(
-                    group.name, aspect, round(share, 4), round(elsewhere, 4), words
-                )
-                tests.append(
-                    (_p_value(hits, group.read, total, whole.read), len(tests), difference)
-                )
+                p = _p_value(hits, group.read, total, whole.read)
+                tests.append((p, len(tests), _difference(group.name, aspect, share, elsewhere)))
     limit = SIGNIFICANT / max(1, len(groups) * len(totals))
     return [difference for p, _, difference in sorted(tests) if p < limit][:_SHOWN]
+
+
+def _difference(group: str, aspect: str | None, share: float, elsewhere: float) -> Difference:
+    what = f"complain of {aspect}" if aspect else "are negative"
+    words = f"{group}: {_percent(share)} of rows {what}, against {_percent(elsewhere)} elsewhere."
+    return Difference(group, aspect, round(share, 4), round(elsewhere, 4), words)
 
 
 def _percent(share: float) -> str:

@@ -1,6 +1,7 @@
 """From rows to their summary, a batch at a time."""
 
-from collections import Counter, defaultdict
+import heapq
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import cache
@@ -17,17 +18,17 @@ from tonemeter.files.detection.columns import find_column, listed, match_column,
 from tonemeter.files.rows import Rows, in_order
 from tonemeter.files.table import Chunk
 from tonemeter.model import Model
-from tonemeter.prediction import LABELS, UNKNOWN
+from tonemeter.prediction import UNKNOWN
 from tonemeter.summary import dates
-from tonemeter.summary.aspects import MOST_KNOWN, Aspects, Mentions
+from tonemeter.summary.aspects import Aspects, Mentions
 from tonemeter.summary.differences import find_differences
+from tonemeter.summary.excerpts import Excerpts
 from tonemeter.summary.shapes import Counts, Group, Mention, Summary
-from tonemeter.summary.tally import BLANK, SENTIMENTS, Tally
+from tonemeter.summary.tally import BLANK, SENTIMENTS, Tally, Totals
 
 LISTED, LISTED_IN_GROUP = 50, 10  # of the most negative aspects, and of the most positive
 
-_QUOTED_SHARE = 1e-4  # of the rows: an aspect that is rarer so far is not worth quoting
-_AROUND = 300  # characters, each side of a mention that is kept
+_LINE_BYTES = 110
 
 _Scored = tuple[Chunk, pa.Array, Results, list[pa.DictionaryArray]]
 
@@ -43,24 +44,11 @@ class Summarizer:
         targets: Sequence[str] = (),
         kept: int = 0,
     ) -> None:
-        self._model, self._rows, self._targets, self._kept = model, rows, targets, kept
-        self._aspects, fields = Aspects(keeps_empty=bool(targets)), rows.sample.values
-        excluded = {*rows.text_columns, *rows.sample.repeated}
-        others = [name for name in fields if name not in excluded]
-        dated = [name for name in others if dates.holds_dates(fields[name])]
-        is_period = simplified(by) in dates.PERIODS and not match_column(rows.sample, by or "")
-        if is_period and not dated:
-            raise DataError(f"--by {by}: no column holds dates. The others are {listed(others)}.")
-        self._period = simplified(by) if is_period else None
-        column = dated[0] if is_period else by and find_column(rows.sample, by, "--by")
-        self._whole, self._by = Tally(), Tally(column, column in dated) if column else None
-        self._trend = self._by if column in dated else Tally(dated[0], True) if dated else None
-        self._tallies = [
-            tally for tally in dict.fromkeys([self._whole, self._by, self._trend]) if tally
-        ]
-        self._unread, self._seen, self._uses = Counter[str](), 0, Counter[int]()
-        self._mentions: defaultdict[int, list[Mention]] = defaultdict(list)
-        self._leading: list[int] = []
+        self._model, self._rows, self._targets = model, rows, targets
+        self._aspects, self._excerpts = Aspects(keeps_empty=bool(targets)), Excerpts(kept)
+        self._whole, self._unread = Tally(), Counter[str]()
+        self._by, self._trend, self._period = _splits(rows, by)
+        self._tallies = list(filter(None, dict.fromkeys([self._whole, self._by, self._trend])))
 
     def run(self, threads: int = 1) -> Summary:
         with closing(in_order(self._score, self._rows.chunks, threads)) as scored:
@@ -70,13 +58,7 @@ class Summarizer:
 
     def mentions(self) -> dict[str, list[Mention]]:
         """For each aspect of the summary, the negative ones first."""
-        numbers, counts = self._whole.totals([0])[1:]
-        return {
-            self._aspects.counts(number, row, False).name: sorted(
-                self._mentions[number], key=lambda m: LABELS.index(m.sentiment)
-            )
-            for number, row in _ranked(numbers, counts, LISTED)
-        }
+        return {self._aspects.name(number): self._excerpts.of(number) for number in self._listed()}
 
     def _score(self, chunk: Chunk) -> _Scored:
         texts, finds = self._rows.texts(chunk.rows), self._model.gives_aspects and not self._targets
@@ -87,30 +69,19 @@ class Summarizer:
         self, chunk: Chunk, texts: pa.Array, results: Results, cells: list[pa.DictionaryArray]
     ) -> None:
         text_of: Callable[[int], str] = cache(lambda row: texts[row].as_py())
-        mentions = self._aspects.number(
-            np.empty(0, ASPECT) if results.found is None else results.found, text_of
-        )
+        found = np.empty(0, ASPECT) if results.found is None else results.found
+        mentions = self._aspects.add(found, len(texts), text_of)
         places = np.array([SENTIMENTS.index(name) for name in results.layout.sentiments])
         for tally, values in zip(self._tallies, cells, strict=True):
             tally.add(values, places[results.choices], mentions)
         self._note_unread(chunk, texts, results)
-        self._seen += len(texts)
-        numbers, places, uses = np.unique(mentions.numbers, return_inverse=True, return_counts=True)
-        self._uses.update(dict(zip(numbers.tolist(), uses.tolist(), strict=True)))
-        is_common = (
-            np.array([self._uses[n] for n in numbers.tolist()])[places]
-            >= _QUOTED_SHARE * self._seen
-        )
-        self._aspects.quote(mentions, _merits(mentions, texts, results) * is_common, text_of)
-        self._keep(mentions, chunk, text_of)
-        if len(self._aspects) > MOST_KNOWN:
-            self._uses = Counter(dict(self._uses.most_common(MOST_KNOWN // 10)))
-            self._aspects.keep_only(set(self._uses))
-            self._mentions = defaultdict(
-                list, {n: m for n, m in self._mentions.items() if n in self._uses}
-            )
+        self._aspects.quote(mentions, _merits(mentions, texts, results), text_of)
+        self._excerpts.add(mentions, chunk.lines, text_of)
+        if self._aspects.is_crowded:
+            common = self._aspects.forget_rare()
+            self._excerpts.keep_only(common)
             for tally in self._tallies:
-                tally.keep_only(np.array(list(self._uses)))
+                tally.keep_only(np.array(list(common)))
 
     def _note_unread(self, chunk: Chunk, texts: pa.Array, results: Results) -> None:
         unread = texts.filter(results.choices == ABSTAINED).fill_null("")
@@ -123,75 +94,74 @@ class Summarizer:
         }
         self._unread += Counter(reason for _, reason in chunk.malformed)
 
-    def _keep(self, mentions: Mentions, chunk: Chunk, text_of: Callable[[int], str]) -> None:
-        found = (
-            zip(mentions.numbers.tolist(), mentions.found.tolist(), strict=True)
-            if self._kept
-            else ()
-        )
-        for number, (row, start, end, _, choice, *_) in found:
-            if len(self._mentions[number]) < self._kept:
-                text, first = text_of(row), max(0, start - _AROUND)
-                before, after = "…" * (first > 0) + text[first:start], text[end : end + _AROUND]
-                after += "…" * (end + _AROUND < len(text))
-                self._mentions[number].append(
-                    Mention(chunk.lines[row], LABELS[choice], before, text[start:end], after)
-                )
+    def _listed(self) -> list[int]:
+        return list(_ranked(self._whole.totals([0]).aspects, LISTED))
 
-    def _counts(self, tally: Tally, values: list[int], most: int) -> tuple[Counts, dict[str, int]]:
-        """With the complaints of every aspect, listed or not, that the summary could list."""
-        sentiments, numbers, counts = tally.totals(values)
-        aspects = [
-            self._aspects.counts(n, row, tally is self._whole)
-            for n, row in _ranked(numbers, counts, most)
-        ]
-        leading = np.isin(numbers, self._leading)
-        found = zip(numbers[leading].tolist(), counts[leading].tolist(), strict=True)
-        complaints = {self._aspects.counts(n, row, False).name: row[0] for n, row in found}
-        return Counts(sum(sentiments.values()), sentiments, aspects), complaints
+    def _counts(self, totals: Totals, most: int, quoted: bool) -> Counts:
+        ranked = _ranked(totals.aspects, most).items()
+        aspects = [self._aspects.counts(number, counts, quoted) for number, counts in ranked]
+        return Counts(sum(totals.sentiments.values()), totals.sentiments, aspects)
 
-    def _groups(self, tally: Tally) -> tuple[list[Group], list[dict[str, int]], str | None]:
-        members, period = tally.groups(self._period)
-        counted = {
-            name: self._counts(tally, values, LISTED_IN_GROUP) for name, values in members.items()
-        }
-        groups = [Group(c.rows, c.sentiments, c.aspects, name) for name, (c, _) in counted.items()]
-        return groups, [complaints for _, complaints in counted.values()], period
+    def _group(self, name: str, totals: Totals) -> Group:
+        counts = self._counts(totals, LISTED_IN_GROUP, quoted=False)
+        return Group(counts.rows, counts.sentiments, counts.aspects, name)
 
     def _summary(self) -> Summary:
-        self._leading = [number for number, _ in _ranked(*self._whole.totals([0])[1:], LISTED)]
-        whole, _ = self._counts(self._whole, [0], LISTED)
-        sentiments = whole.sentiments | {UNKNOWN: self._unread.total()}  # with the malformed lines
-        whole = Counts(sum(sentiments.values()), sentiments, whole.aspects)
-        about = (
-            self._model.name,
-            self._model.version,
-            _headline(whole),
-            dict(self._unread.most_common()),
+        totals = self._whole.totals([0])
+        totals.sentiments[UNKNOWN] = self._unread.total()  # with the malformed lines
+        whole = self._counts(totals, LISTED, quoted=True)
+        summary = Summary(
+            whole.rows,
+            whole.sentiments,
+            whole.aspects,
+            model=self._model.name,
+            version=self._model.version,
+            headline=_headline(whole),
+            unread=dict(self._unread.most_common()),
         )
-        summary = Summary(whole.rows, whole.sentiments, whole.aspects, *about)
         if self._by:
-            groups, complaints, period = self._groups(self._by)
-            differences = find_differences(whole, groups, complaints)
-            summary = replace(
-                summary, by=period or self._by.column, groups=groups, differences=differences
-            )
+            summary = self._with_groups(summary, self._by)
         if self._trend:
             with suppress(DataError):  # dates that nobody asked for may be ambiguous
-                groups, _, period = self._groups(self._trend)
-                summary = replace(
-                    summary, period=period, trend=[g for g in groups if g.name != BLANK]
-                )
+                periods, period = self._trend.groups(self._period)
+                trend = [self._group(*pair) for pair in periods.items() if pair[0] != BLANK]
+                summary = replace(summary, period=period, trend=trend)
         return summary
 
+    def _with_groups(self, summary: Summary, tally: Tally) -> Summary:
+        totals, period = tally.groups(self._period)
+        groups = [self._group(*pair) for pair in totals.items()]
+        names = {number: self._aspects.name(number) for number in self._listed()}
+        complaints = [
+            {names[n]: counts[0] for n, counts in group.aspects.items() if n in names}
+            for group in totals.values()
+        ]
+        differences = find_differences(summary, groups, complaints)
+        return replace(summary, by=period or tally.column, groups=groups, differences=differences)
 
-def _ranked(numbers: Array, counts: Array, most: int) -> list[tuple[int, list[int]]]:
+
+def _splits(rows: Rows, by: str | None) -> tuple[Tally | None, Tally | None, str | None]:
+    """The tally for `--by`; the one by date, which may be the same; and any period asked for."""
+    fields = rows.sample.of_each_row
+    others = [name for name in fields if name not in rows.text_columns]
+    dated = [name for name in others if dates.holds_dates(fields[name])]
+    trend = Tally(dated[0], is_dates=True) if dated else None
+    if not by:
+        return None, trend, None
+    if simplified(by) in dates.PERIODS and not match_column(rows.sample, by):
+        if not trend:
+            raise DataError(f"--by {by}: no column holds dates. The others are {listed(others)}.")
+        return trend, trend, simplified(by)
+    column = find_column(rows.sample, by, "--by")
+    tally = Tally(column, is_dates=column in dated)
+    return tally, tally if tally.is_dates else trend, None
+
+
+def _ranked(aspects: dict[int, list[int]], most: int) -> dict[int, list[int]]:
     """The most negative aspects and the most positive, in the order of their negative mentions."""
-    order = np.lexsort([-counts.sum(axis=1), -counts[:, 0]])
-    is_listed = np.isin(order, [*order[:most], *np.argsort(-counts[:, -1], kind="stable")[:most]])
-    return list(
-        zip(numbers[order[is_listed]].tolist(), counts[order[is_listed]].tolist(), strict=True)
-    )
+    order = sorted(aspects, key=lambda number: (-aspects[number][0], -sum(aspects[number])))
+    kept = {*order[:most], *heapq.nlargest(most, aspects, key=lambda number: aspects[number][-1])}
+    return {number: aspects[number] for number in order if number in kept}
 
 
 def _merits(mentions: Mentions, texts: pa.Array, results: Results) -> Array:
@@ -199,24 +169,17 @@ def _merits(mentions: Mentions, texts: pa.Array, results: Results) -> Array:
     found, rows = mentions.found, mentions.found["text"]
     lengths = pc.binary_length(texts).fill_null(0).to_numpy()[rows]
     scores = results.probabilities[rows, -1] - results.probabilities[rows, 0]
-    return np.asarray(
-        1
-        + found["confidence"]
-        + 0.3 * scores * (found["choice"] - 1)
-        - 0.08 * np.abs(np.log(lengths / 110))
-    )
+    agreement, oddness = scores * (found["choice"] - 1), np.abs(np.log(lengths / _LINE_BYTES))
+    return np.asarray(1 + found["confidence"] + 0.3 * agreement - 0.08 * oddness)
 
 
 def _headline(whole: Counts) -> str:
     if not whole.read:
         return f"None of the {whole.rows:,} rows could be read."
-    shares = (
-        f"{whole.share('negative'):.0%} are negative and {whole.share('positive'):.0%} positive"
-    )
-    sentences = [f"Of {whole.read:,} texts, {shares}."]
+    negative, positive = (f"{whole.share(side):.0%}" for side in ("negative", "positive"))
+    sentences = [f"Of {whole.read:,} texts, {negative} are negative and {positive} positive."]
     for verb, side in (("complain most of", "negative"), ("praise", "positive")):
         if names := [aspect.name for aspect in whole.leading(side, 3)]:
-            sentences.append(
-                f"People {verb} {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
-            )
+            *others, last = names
+            sentences.append(f"People {verb} {', '.join(others)}{' and ' * bool(others)}{last}.")
     return " ".join(sentences)

@@ -1,5 +1,8 @@
 """Counts of sentiments and of aspects, for each value of a column."""
 
+from collections import defaultdict
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,6 +22,13 @@ _ASPECT_SHIFT, _GROUP_SHIFT = 18, 2  # a cell is an aspect's number, a group's, 
 _MOST_PENDING = 200_000
 
 
+class Totals(NamedTuple):
+    """Some rows' sentiments; and for each aspect's number, its mentions with each label."""
+
+    sentiments: dict[str, int]
+    aspects: dict[int, list[int]]
+
+
 class Tally:
     """Without a column, all rows are one group."""
 
@@ -31,19 +41,14 @@ class Tally:
 
     def cells_of(self, rows: pa.RecordBatch) -> pa.DictionaryArray:
         """It may run on any thread."""
-        cells = (
-            field_texts(rows, self.column).fill_null("")
-            if self.column
-            else pa.repeat("", len(rows))
-        )
-        return (dates.without_times if self.is_dates else pc.utf8_trim_whitespace)(
-            cells
-        ).dictionary_encode()
+        if not self.column:
+            return pa.repeat("", len(rows)).dictionary_encode()
+        tidy = dates.without_times if self.is_dates else pc.utf8_trim_whitespace
+        return tidy(field_texts(rows, self.column).fill_null("")).dictionary_encode()
 
     def add(self, cells: pa.DictionaryArray, sentiments: Array, mentions: Mentions) -> None:
-        numbers = [
-            self.values.setdefault(cell, len(self.values)) for cell in cells.dictionary.to_pylist()
-        ]
+        values = cells.dictionary.to_pylist()
+        numbers = [self.values.setdefault(value, len(self.values)) for value in values]
         if len(self.values) > (most := MOST_DAYS if self.is_dates else MOST_VALUES):
             raise DataError(f"--by: {self.column} has more than {most:,} different values.")
         groups = np.array(numbers, int)[cells.indices.to_numpy()]
@@ -54,9 +59,8 @@ class Tally:
             self._settle()
 
     def _settle(self) -> None:
-        cells, places = np.unique(
-            np.concatenate([self._cells, *self._pending]), return_inverse=True
-        )
+        together = np.concatenate([self._cells, *self._pending])
+        cells, places = np.unique(together, return_inverse=True)
         weights = np.pad(self._counts, (0, len(places) - len(self._counts)), constant_values=1)
         self._cells, self._counts = cells, np.bincount(places, weights).astype(int)
         self._pending.clear()
@@ -66,35 +70,36 @@ class Tally:
         kept = np.isin(self._cells >> _ASPECT_SHIFT, aspects)
         self._cells, self._counts = self._cells[kept], self._counts[kept]
 
-    def totals(self, groups: list[int]) -> tuple[dict[str, int], Array, Array]:
-        """For some groups together: their sentiments; their aspects' numbers and counts."""
+    def totals(self, groups: list[int]) -> Totals:
+        """Of some values' rows together."""
         if self._pending:
             self._settle()
         within = np.isin((self._cells & (1 << _ASPECT_SHIFT) - 1) >> _GROUP_SHIFT, groups)
-        numbers, places = np.unique(self._cells[within] >> _ASPECT_SHIFT, return_inverse=True)
+        cells = self._cells[within]
+        numbers, places = np.unique(cells >> _ASPECT_SHIFT, return_inverse=True)
         counts = np.zeros((len(numbers), len(LABELS)), int)
-        np.add.at(
-            counts, (places, self._cells[within] & (1 << _GROUP_SHIFT) - 1), self._counts[within]
-        )
+        np.add.at(counts, (places, cells & (1 << _GROUP_SHIFT) - 1), self._counts[within])
         sentiments = self._sentiments[groups].sum(axis=0).tolist()
-        return dict(zip(SENTIMENTS, sentiments, strict=True)), numbers, counts
+        return Totals(
+            dict(zip(SENTIMENTS, sentiments, strict=True)),
+            dict(zip(numbers.tolist(), counts.tolist(), strict=True)),
+        )
 
-    def groups(self, period: str | None) -> tuple[dict[str, list[int]], str | None]:
-        """The values that make up each group, by its name; and the period, for dates."""
-        found: dict[str, list[int]] = {}
-        if not self.is_dates:
-            spelled: dict[str, str] = {}
-            for value, number in self.values.items():
-                found.setdefault(spelled.setdefault(value.casefold(), value or BLANK), []).append(
-                    number
-                )
-            return dict(
-                sorted(found.items(), key=lambda item: -self._sentiments[item[1]].sum())
-            ), None
-        days = dates.read_dates(list(self.values), self.column or "")
-        period = period or dates.period_for(days.values())
+    def groups(self, period: str | None) -> tuple[dict[str, Totals], str | None]:
+        """Dates in order, by a period that is also returned; other values, the commonest first."""
+        if self.is_dates:
+            days = dates.read_dates(list(self.values), self.column or "")
+            period = period or dates.period_for(days.values())
+            totals = self._named({value: dates.name_of(days[value], period) for value in days})
+            order = sorted(totals, key=lambda name: (name == BLANK, name))
+        else:
+            spellings = {value.casefold(): value for value in reversed(self.values)}
+            totals = self._named({value: spellings[value.casefold()] for value in self.values})
+            order = sorted(totals, key=lambda name: -sum(totals[name].sentiments.values()))
+        return {name: totals[name] for name in order}, period
+
+    def _named(self, names: dict[str, str]) -> dict[str, Totals]:
+        members = defaultdict(list)
         for value, number in self.values.items():
-            found.setdefault(
-                dates.name_of(days[value], period) if value in days else BLANK, []
-            ).append(number)
-        return dict(sorted(found.items(), key=lambda item: (item[0] == BLANK, item[0]))), period
+            members[names.get(value) or BLANK].append(number)
+        return {name: self.totals(numbers) for name, numbers in members.items()}

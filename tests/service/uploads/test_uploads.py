@@ -7,6 +7,7 @@ import zipfile
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from support import REVIEWS, eventually, serving
 
@@ -34,6 +35,15 @@ def test_a_files_columns_are_shown_with_the_likely_one(server):
     found = send(server, "inspect", CSV, name="../-my rows.csv").json()
     assert (found["columns"]["id"], found["text_column"]) == (["1", "2"], "review")
     assert send(server, "inspect", b"review,comment\na b,c d\n").json()["text_column"] is None
+
+
+def test_of_sheets_that_could_each_be_the_table_the_first_is_shown_and_none_is_scored(server):
+    with xlsxwriter.Workbook(out := io.BytesIO()) as book:
+        for name in ("May", "June"):
+            book.add_worksheet(name).write_column(0, 0, ["review", "Great food"])
+    found = send(server, "inspect", out.getvalue()).json()
+    assert (found["sheet"], found["sheets"]) == ("May", ["May", "June"])
+    assert "May, June" in send(server, "score", out.getvalue()).json()["detail"]
 
 
 def test_a_summary_follows_its_progress(server):

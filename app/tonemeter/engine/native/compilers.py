@@ -1,7 +1,7 @@
 """numba's compiler, with less to do.
 
-numba would optimise each subroutine, with all that it calls, and make machine code of it, only to do
-both again for its caller. Here a subroutine stays LLVM source, and that happens once, for the kernel.
+numba would optimise each subroutine, with all that it calls, and make machine code of it, only to
+do both again for its caller. Here a subroutine stays LLVM source, and the kernel is optimised once.
 """
 
 import functools
@@ -92,5 +92,5 @@ class KernelCompiler(compiler.Compiler):
 @functools.cache
 def _announce_compiling() -> None:
     logging.getLogger("tonemeter").warning(
-        "Compiling the engine for this processor. That takes some seconds, and is kept for next time."
+        "Compiling the engine for this processor, which takes some seconds. Later runs reuse it."
     )

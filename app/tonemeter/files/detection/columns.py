@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from tonemeter.errors import DataError
+from tonemeter.errors import DataError, MissingColumnError
 from tonemeter.files.detection import labels
 from tonemeter.files.fields import Sample
 from tonemeter.files.options import ReadOptions
@@ -35,13 +35,16 @@ def is_text_name(name: Any) -> bool:
     return not TEXT_NAMES.isdisjoint(map(simplified, (name, str(name).rpartition(".")[2])))
 
 
-def text_columns(sample: Sample, chosen: Sequence[str]) -> list[str]:
-    """The fields that were chosen; else the one with a text's name, or the richest in words."""
-    if not chosen:
-        names = [name for name in sample.values if name not in sample.repeated]
-        likely = _likely_texts({name: sample.values[name] for name in names})
-        return [_only(likely, names, "text", "--text-column")]
-    names = [find_column(sample, name, "--text-column") for name in chosen]
+def text_columns(sample: Sample, options: ReadOptions) -> list[str]:
+    """Those chosen; else the model's; else the one with a text's name, or the richest in words."""
+    fields = sample.of_each_row
+    if not options.text_columns:
+        known = {simplified(name): name for name in fields}
+        learned = [known.get(simplified(name), "") for name in options.learned_columns]
+        if learned and all(learned):
+            return learned
+        return [_only(_likely_texts(fields), list(fields), "text", "--text-column")]
+    names = [find_column(sample, name, "--text-column") for name in options.text_columns]
     for name in sample.repeated.intersection(names):
         raise DataError(
             f"--text-column: {name} is in a list within each row. "
@@ -112,7 +115,7 @@ def label_column(
         found = values(name)
         return bool(labels.known_meaning(found)) and (not has_header or found <= set(labels.WORDS))
 
-    others = [name for name in names if name not in sample.repeated]  # such as a model's guesses
+    others = [name for name in names if name in sample.of_each_row]  # a list may hold guesses
     likely = list(filter(is_understood, others))
     if not likely and (options.labels or not has_header):
         likely = [name for name in others if 1 < len(values(name)) <= 10]
@@ -123,11 +126,8 @@ def match_column(sample: Sample, chosen: str) -> str | None:
     """A field by its name, in any case, or by its number from 1."""
     names = list(sample.values)
     for name in (chosen, chosen.removeprefix(f"{sample.root}.")):
-        alike = [n for n in names if n == name] or [
-            n for n in names if simplified(n) == simplified(name)
-        ]
-        if alike:
-            return alike[0]
+        if alike := [other for other in names if simplified(other) == simplified(name)]:
+            return name if name in alike else alike[0]
     return {str(number): name for number, name in enumerate(names, 1)}.get(chosen)
 
 
@@ -149,7 +149,7 @@ def _only(likely: Sequence[str], names: Sequence[str], role: str, option: str) -
             f"Choose one, as in {option} {shlex.quote(likely[0])}."
         )
     others = f"Name it with {option}: the choices are {listed(names)}." if names else ""
-    raise DataError(f"No {role} column was found. {others}".strip())
+    raise MissingColumnError(f"No {role} column was found. {others}".strip())
 
 
 def listed(names: Sequence[str]) -> str:

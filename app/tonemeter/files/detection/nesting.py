@@ -74,8 +74,8 @@ def _own_merit(objects: list[Any], root: str, options: ReadOptions, beside_rows:
     sample = Sample.of(((name, [row.get(name) for row in rows]) for name in names), root)
     fields = {
         name: values
-        for name, values in sample.values.items()
-        if name not in sample.repeated and not (beside_rows and _is_status(name, values, rows))
+        for name, values in sample.of_each_row.items()
+        if not (beside_rows and _is_status(name, values, rows))
     }
     chosen = (name for name in options.text_columns if not name.isdigit())
     if any(match_column(sample, name) in fields for name in chosen):

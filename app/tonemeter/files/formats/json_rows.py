@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import msgspec
+
 from tonemeter.errors import DataError
 from tonemeter.files.cells import Numbered, typed_table
 from tonemeter.files.detection.columns import is_text_name
@@ -21,9 +23,16 @@ from tonemeter.files.table import Table, distinct
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 
 
+def _decode(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:  # the slower reader takes NaN, and says which line is wrong
+        return _DECODER.decode(text)
+
+
 def _parse(text: str, line: int) -> Any:
     try:
-        return _DECODER.decode(text)
+        return _decode(text)
     except json.JSONDecodeError as error:
         place = f"line {line + error.lineno - 1}, column {error.colno}"
         raise DataError(f"It is not valid JSON at {place}: {error.msg}.") from None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tonemeter.errors import DataError
+from tonemeter.errors import AmbiguousSheetError, DataError
 from tonemeter.files.cells import EXACT_IN_FLOAT
 from tonemeter.files.detection.columns import filled, listed
 from tonemeter.files.detection.header import TITLE_ROWS, is_known_header
@@ -28,9 +28,8 @@ def read_spreadsheet(path: Path, options: ReadOptions) -> Table:
     name = _choose({n: s for n, s in sheets.items() if options.sheet or n not in hidden}, options)
     cells = sheets[name].to_python(False, preserve_errors=True, empty_as_none=True)
     among = f" of {listed(list(sheets))}" if len(sheets) > 1 else ""
-    table = grid_table(
-        [list(map(_cell, row)) for row in cells], options, [f"the sheet {name}{among}"]
-    )
+    rows = [list(map(_cell, row)) for row in cells]
+    table = grid_table(rows, options, [f"the sheet {name}{among}"])
     return replace(table, sheet=name, sheets=list(sheets))
 
 
@@ -48,7 +47,7 @@ def _choose(sheets: dict[str, Any], options: ReadOptions) -> str:
     known = [n for n, rows in tops.items() if any(is_known_header(row, options) for row in rows)]
     likely = known or [name for name, rows in tops.items() if any(map(filled, rows))] or [*sheets]
     if len(likely) > 1:
-        raise DataError(
+        raise AmbiguousSheetError(
             f"Its sheets {listed(likely)} could each be the table. "
             f"Choose one, as in --sheet {shlex.quote(likely[0])}."
         )

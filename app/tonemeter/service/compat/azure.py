@@ -169,9 +169,10 @@ def _analysis(document: Document, answer: Prediction, model: Loaded, unit: Unit)
     def placed(start: int, end: int) -> tuple[str, int, int]:
         return text[start:end], (first := offset(start)), offset(end) - first
 
-    sentences = [
-        _Sentence(*verdict(part), *placed(*span)) for part, span in zip(parts, spans, strict=True)
-    ]
+    sentences = []
+    for part, span in zip(parts, spans, strict=True):
+        label, probabilities = verdict(part)
+        sentences.append(_Sentence(label, probabilities, *placed(*span)))
     if answer.aspects is not None:
         targets: list[list[_Target]] = [[] for _ in sentences]
         for aspect in (aspect for aspect in answer.aspects if aspect.sentiment != "neutral"):

@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -18,7 +19,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import msgspec
 
 from tonemeter import limits
-from tonemeter.errors import DataError, TonemeterError
+from tonemeter.errors import AmbiguousSheetError, DataError, TonemeterError
+from tonemeter.files.options import ReadOptions
 from tonemeter.files.rows import Rows, open_rows
 from tonemeter.files.table import Chunk
 from tonemeter.service.uploads.shapes import Columns, Event, Job, Summarized
@@ -30,6 +32,7 @@ MAX_MEMORY_BYTES = 4 << 30
 MENTIONS_KEPT = 200
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 4, 160
+_DAMAGED = OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 _TOO_LARGE = f"It is over {limits.MAX_UNPACKED_BYTES >> 20} MiB when unpacked."
 
 
@@ -50,9 +53,7 @@ def _packed_parts(path: Path) -> Iterator[Any]:
 def _check_unpacked(path: Path) -> None:
     """By unpacking it, as an archive's own account of its size may be false."""
     size = 0
-    with suppress(
-        OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
-    ):  # the reader will say
+    with suppress(*_DAMAGED):  # the reader will say
         for part in _packed_parts(path):
             while block := part.read(1 << 20):
                 if (size := size + len(block)) > limits.MAX_UNPACKED_BYTES:
@@ -79,17 +80,22 @@ def _preview(value: Any) -> str:
     return text[:_PREVIEW_CHARACTERS] + "…" * (len(text) > _PREVIEW_CHARACTERS)
 
 
-def _inspect(rows: Rows) -> Event:
-    text_column = None
+def _inspect(name: str, reading: ReadOptions) -> Event:
+    """Of several sheets that could be the table, it shows the first."""
+    try:
+        with open_rows([name], reading) as rows:
+            return Event(columns=_columns(rows))
+    except AmbiguousSheetError:
+        return _inspect(name, replace(reading, sheet="1"))
+
+
+def _columns(rows: Rows) -> Columns:
+    table, text_column = rows.table, None
     with suppress(DataError):
         [text_column, *_] = rows.text_columns
-    cells = {
-        name: list(map(_preview, values[:_PREVIEW_ROWS]))
-        for name, values in rows.sample.values.items()
-        if name not in rows.sample.repeated
-    }
-    table = rows.table
-    return Event(columns=Columns(cells, text_column, table.notes, table.sheet, list(table.sheets)))
+    fields = rows.sample.of_each_row.items()
+    cells = {name: list(map(_preview, values[:_PREVIEW_ROWS])) for name, values in fields}
+    return Columns(cells, text_column, table.notes, table.sheet, list(table.sheets))
 
 
 def _summarize(job: Job, rows: Rows, model: "Model") -> Event:
@@ -98,11 +104,8 @@ def _summarize(job: Job, rows: Rows, model: "Model") -> Event:
     summarizer = Summarizer(model, rows, job.by, job.targets, MENTIONS_KEPT)
     summary = summarizer.run()
     pages = page.fragment(summary), page.report(summary, [job.name])
-    return Event(
-        result=Summarized(
-            msgspec.to_builtins(summary), *pages, msgspec.to_builtins(summarizer.mentions())
-        )
-    )
+    plain, mentions = msgspec.to_builtins([summary, summarizer.mentions()])
+    return Event(result=Summarized(plain, *pages, mentions))
 
 
 def _score(job: Job, rows: Rows, model: "Model") -> Event:
@@ -114,10 +117,10 @@ def _score(job: Job, rows: Rows, model: "Model") -> Event:
 
 def run(job: Job, stream: BinaryIO) -> Event:
     _check_unpacked(Path(job.name))
-    with open_rows([job.name], job.reading) as found:
-        if job.task == "inspect":
-            return _inspect(found)
-        model: Model = pickle.load(stream)
+    if job.task == "inspect":
+        return _inspect(job.name, job.reading)
+    model: Model = pickle.load(stream)
+    with open_rows([job.name], job.reading.for_model(model.card)) as found:
         rows = _within_limits(
             found.in_batches(200) if model.is_slow else found,
             limits.MAX_SLOW_UPLOAD_ROWS if model.is_slow else limits.MAX_UPLOAD_ROWS,

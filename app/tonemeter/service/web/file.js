@@ -63,7 +63,6 @@ export function fileJob(chosenModel) {
       const given = Object.entries({ name: file.name, sheet, ...query }).filter(([, value]) => value);
       await use(await call(`files/${task}?${new URLSearchParams(given)}`, { body: file, signal }));
     } catch (error) {
-      if (!sheet && error.message.includes("Its sheets ")) return open(file, "1"); // the form then offers the others
       showError(error instanceof TypeError ? new Error(UNREACHABLE) : error);
     }
     if (!signal.aborted) $("working").hidden = true;
@@ -90,6 +89,7 @@ export function fileJob(chosenModel) {
       $("by").replaceChildren(new Option("Nothing", ""), ...options());
       $("sheet").replaceChildren(...found.sheets.map((name) => new Option(name, name, false, name === found.sheet)));
       $("sheet-part").hidden = found.sheets.length < 2;
+      if (found.sheets.length > 1) sheet = found.sheet;
       $("text-column").value = found.text_column ?? "";
       $("columns").hidden = false;
       showPreview();
