@@ -91,6 +91,21 @@ def test_a_finished_step_is_not_done_again(folder, resumed):
     assert {path: path.stat().st_mtime_ns for path in (folder / "work").rglob("*.*")} == before
 
 
+def test_a_changed_setting_redoes_only_the_steps_that_depend_on_it(folder, tmp_path):
+    work, recipe = shutil.copytree(folder / "work", tmp_path / "work"), tmp_path / "recipe.toml"
+
+    def new_files(settings):
+        before = set(work.iterdir())
+        recipe.write_text(
+            (folder / "recipe.toml").read_text().replace("tokens = 400_000", settings)
+        )
+        Distillation(read_recipe(recipe), [folder], work).bundle("general")
+        return [path.name.partition("-")[2] for path in set(work.iterdir()) - before]
+
+    assert new_files("tokens = 400_000, neutral_bias = 0.5") == []
+    assert new_files("tokens = 20_000") == ["recurrence.pt"]
+
+
 def test_a_held_out_text_is_not_learned(resumed):
     copies = [example.text == reviews()[0][0] for example in resumed.data.examples]
     assert sum(copies) > 5

@@ -1,9 +1,11 @@
 """From open data to the bundles of `general` and `precise`.
 
-Each slow step keeps its result, or its progress, in a work folder, and is not done again.
+Each slow step keeps its result, or its progress, in a work folder, under a name that changes with
+the settings that it depends on.
 """
 
 import dataclasses
+import hashlib
 from collections import Counter
 from functools import cached_property
 from importlib.metadata import version
@@ -31,7 +33,7 @@ from tonemeter_training.distillation.data.templates import Templates
 from tonemeter_training.distillation.data.words import Words, choose_words
 from tonemeter_training.distillation.data.written import Writer, read_lexicon
 from tonemeter_training.distillation.export import join
-from tonemeter_training.distillation.recipe import DistillationRecipe
+from tonemeter_training.distillation.recipe import DistillationRecipe, Joining
 from tonemeter_training.distillation.students.ngrams import Ngrams, fit_ngrams
 from tonemeter_training.distillation.students.recurrence import Recurrence, fit_recurrence
 from tonemeter_training.distillation.students.transformer import Transformer, fit_transformer
@@ -49,12 +51,23 @@ class Distillation:
     """`folders` are where the recipe's files are looked for."""
 
     def __init__(self, recipe: DistillationRecipe, folders: list[Path], work: Path) -> None:
-        self.recipe, self._folders, self._work = (
-            recipe,
-            dict.fromkeys(map(Path.resolve, folders)),
-            work,
+        self.recipe, self._work = recipe, work
+        self._folders = dict.fromkeys(map(Path.resolve, folders))
+        work.mkdir(parents=True, exist_ok=True)
+
+    def _kept(self, name: str, *settings: object) -> Path:
+        """Everything follows from the teacher."""
+        labelled = [(part.files, part.teacher, part.neutrality) for part in self.recipe.labelled]
+        causes = msgspec.json.encode([self.recipe.teacher, labelled, *settings])
+        return self._work / f"{hashlib.sha256(causes).hexdigest()[:8]}-{name}"
+
+    def _checkpoint(self, name: str, student: Joining) -> Path:
+        recipe, fitted = (
+            self.recipe,
+            replace(student, description="", neutral_bias=0, aspect_bias=0),
         )
-        (work / "rated").mkdir(parents=True, exist_ok=True)
+        texts = recipe.labelled, recipe.rated, recipe.unrated, recipe.written, recipe.held_out
+        return self._kept(name, fitted, texts, recipe.identities, recipe.general.max_words)
 
     def _files(self, *patterns: str) -> list[Path]:
         files = []
@@ -67,11 +80,7 @@ class Distillation:
     @cached_property
     def _labelled(self) -> list[list[Example]]:
         return [
-            [
-                example
-                for path in self._files(part.files)
-                for example in read_examples(path, part.neutrality)
-            ]
+            [e for path in self._files(part.files) for e in read_examples(path, part.neutrality)]
             for part in self.recipe.labelled
         ]
 
@@ -90,15 +99,16 @@ class Distillation:
         for part, found in zip(self.recipe.labelled, self._labelled, strict=True):
             order = np.resize(chance.permutation(len(found)), round(part.teacher * len(found)))
             examples += [found[number] for number in order]
-        return fine_tuned(self.recipe.teacher, examples, self._work / "teacher.pt")
+        return fine_tuned(self.recipe.teacher, examples, self._kept("teacher.pt"))
 
     @cached_property
     def rated(self) -> list[Example]:
-        shards = self._files(*self.recipe.rated)
+        shards, folder = self._files(*self.recipe.rated), self._kept("rated")
+        folder.mkdir(exist_ok=True)
         for path in self._files(*self.recipe.unrated):
             texts = read_examples(path)
             for start in range(0, len(texts), _SHARD):
-                shards.append(self._work / "rated" / f"{path.name.split('.')[0]}-{start}.jsonl.xz")
+                shards.append(folder / f"{path.name.split('.')[0]}-{start}.jsonl.xz")
                 if not shards[-1].exists():
                     write_examples(self.teacher.rate(texts[start : start + _SHARD]), shards[-1])
         return [example for path in shards for example in read_examples(path)]
@@ -136,7 +146,7 @@ class Distillation:
         )
 
     def _embed(self, words: list[str]) -> Array:
-        path, states = self._work / "words.npz", {}
+        path, states = self._kept("words.npz"), {}
         if path.exists():
             with np.load(path) as stored:
                 states = dict(zip(stored["words"].tolist(), stored["states"], strict=True))
@@ -152,13 +162,9 @@ class Distillation:
 
     @cached_property
     def recurrence(self) -> Recurrence:
-        return fit_recurrence(
-            self.recipe.general,
-            self.data,
-            self.words,
-            self.ngrams.logits,
-            self._work / "recurrence.pt",
-        )
+        settings = self.recipe.general
+        checkpoint = self._checkpoint("recurrence.pt", settings)
+        return fit_recurrence(settings, self.data, self.words, self.ngrams.logits, checkpoint)
 
     def bundle(self, name: str) -> Bundle:
         """`general` or `precise`."""
@@ -191,7 +197,7 @@ class Distillation:
 
     @cached_property
     def transformer(self) -> Transformer:
-        checkpoint = self._work / "transformer.pt"
+        checkpoint = self._checkpoint("transformer.pt", self.recipe.precise)
         return fit_transformer(
             self.recipe.precise, self.data, self.data.repeats, self.words, self._lexicon, checkpoint
         )
