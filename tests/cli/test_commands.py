@@ -32,6 +32,24 @@ def test_english_is_built_on_general_and_measured_beside_it(tmp_path):
     assert tonemeter.load(tmp_path).predict("Rude staff", aspects=True).aspects
 
 
+def test_a_base_that_was_trained_on_the_same_data_is_pointed_out(tmp_path):
+    def notes(*command):
+        return " ".join(json.loads(run(*command, REVIEWS, "--json", cwd=tmp_path).stdout)["notes"])
+
+    assert "too high" not in notes("train", "--out=first", "--method=lr")
+    assert "too high" in notes("train", "--out=second", "--base=first")
+    assert "too high" in notes("compare", "--base=first", "--methods=ngram-stack", "--first=1")
+
+
+def test_baselines_run_on_the_least_data_and_check_their_settings(tmp_path):
+    rows = [f"{w} {n},{y}" for n in range(10) for w, y in (("good", 1), ("bad", 0))]
+    data = "\n".join(["text,label", *rows])
+    command = "compare", "-", "--methods=knn,rf", "--jobs=1"
+    assert "knn" in run(*command, input=data).stdout
+    (recipe := tmp_path / "r.toml").write_text("[settings]\ntrees = 0")
+    assert "trees" in run(*command, "--recipe", recipe, input=data, ok=False).stderr
+
+
 def test_another_language_gets_no_base(tmp_path):
     rows = [
         f"Das war {w} und ich bin {n},{y}" for n in range(12) for w, y in (("gut", 1), ("mies", 0))
@@ -68,6 +86,7 @@ def test_too_little_data_is_refused_and_nothing_is_written(tmp_path, negatives, 
         ("metod = 1", "metod"),
         ("[settings]\nhiden = 1", "no setting hiden"),
         ('[settings]\nbalanced = "x"', "balanced"),
+        ('method = "nb"\n[settings]\nlearner = "svm"', "no setting learner"),
     ],
 )
 def test_a_wrong_recipe_is_refused(tmp_path, recipe, cause):

@@ -14,7 +14,7 @@ from tonemeter.bundle import Bundle, Card, Source
 from tonemeter.files.labelled import Labelled
 from tonemeter.model import Model
 from tonemeter_training.ensemble.splits import folds, holdout, require_enough, take
-from tonemeter_training.evaluation.assessment import Assessment, how_tested
+from tonemeter_training.evaluation.assessment import Assessment, how_tested, leak
 from tonemeter_training.evaluation.identity_check import identity_check
 from tonemeter_training.evaluation.trials import Fold, Trial, run_trials
 from tonemeter_training.recipe import NO_BASE, Credit, Recipe, build, with_base
@@ -35,11 +35,15 @@ class Job:
 
     @classmethod
     def of(cls, data: Sequence[Labelled], recipe: Recipe) -> "Job":
-        texts = [text for source in data for text in source.texts]
-        labels = np.array([label for source in data for label in source.labels])
+        texts, labels = joined(data)
         recipe = with_base(recipe, texts)
         require_enough(texts, labels, recipe.base != NO_BASE)
         return cls(data, texts, labels, recipe)
+
+
+def joined(data: Sequence[Labelled]) -> tuple[list[str], Array]:
+    texts = [text for source in data for text in source.texts]
+    return texts, np.array([label for source in data for label in source.labels])
 
 
 def train(
@@ -64,9 +68,9 @@ def train(
     truth = np.unique(labels, return_inverse=True)[1][rows]
     bundle: Bundle = estimator.fit(texts, labels).compile()
     model, outcomes = Model(bundle, name), (trial.outcome(truth), trial.member_outcomes(truth))
-    assessment = Assessment(
-        name, how_tested(len(texts), splits), take(texts, rows), rows, *outcomes, model
-    )
+    protocol, base = how_tested(len(texts), splits), f"The base {bundle.card.base}"
+    leaks = [remark for source in job.data for remark in leak(base, bundle.card, source.name)]
+    assessment = Assessment(name, protocol, take(texts, rows), rows, *outcomes, model, leaks)
     card = Card(
         method=recipe.method,
         description=recipe.description,

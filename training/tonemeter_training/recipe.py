@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -14,6 +14,8 @@ from tonemeter.errors import DataError
 from tonemeter_training.ensemble.classifier import RUN_OPTIONS, TextClassifier
 from tonemeter_training.methods import DEFAULT_METHOD, METHODS
 from tonemeter_training.methods.adapted import AdaptedClassifier
+
+R = TypeVar("R")
 
 NO_BASE = "none"
 _MOST_UNREAD = 0.2  # of texts, beyond which they are not taken for English
@@ -39,10 +41,14 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_recipe(path: Path | None, **choices: str | int | None) -> Recipe:
     """A recipe, or the default one, with the command line's choices laid over it."""
+    chosen = {name: value for name, value in choices.items() if value is not None}
+    return read_toml(path, Recipe, **chosen)
+
+
+def read_toml(path: Path | None, shape: type[R], **overrides: object) -> R:
     try:
         fields = tomllib.loads(path.read_text("utf-8-sig")) if path else {}
-        chosen = {name: value for name, value in choices.items() if value is not None}
-        return msgspec.convert(fields | chosen, Recipe)
+        return msgspec.convert(fields | overrides, shape)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, msgspec.ValidationError) as error:
         raise DataError(f"The recipe {path} is not valid: {error}.") from None
 
@@ -50,7 +56,8 @@ def read_recipe(path: Path | None, **choices: str | int | None) -> Recipe:
 def setting_names(method: str) -> list[str]:
     if method not in METHODS:
         raise DataError(f"There is no method {method}. Choose from {', '.join(METHODS)}.")
-    return [name for name in METHODS[method]().get_params() if name not in RUN_OPTIONS]
+    fixed = *RUN_OPTIONS, *getattr(METHODS[method], "keywords", ())  # which its name implies
+    return [name for name in METHODS[method]().get_params() if name not in fixed]
 
 
 def for_method(recipe: Recipe, method: str) -> Recipe:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct, field
 
 from tonemeter.arrays import Array
-from tonemeter.bundle.networks import IGNORED, Recurrence, Transformer
+from tonemeter.bundle.networks import IGNORED, Recurrence, Transformer, state_of
 from tonemeter.errors import BundleError
 from tonemeter.prediction import LABELS, TWO_LABELS, Label
 
@@ -129,7 +129,7 @@ class Graph(_Part, frozen=True):
             _check_array(arrays, block.bias, block.width)
             widths |= {output.name: output.width for output in block.outputs}
         self._check_networks(arrays)
-        widths |= {f"{network.name}.state": network.width for network in self.networks}
+        widths |= {state_of(network): network.width for network in self.networks}
         probabilities: set[str] = set()
         for layer in self.layers:
             _require(layer.name not in widths, f"{layer.name} is defined twice")

@@ -68,3 +68,8 @@ class Transformer(Struct, frozen=True, forbid_unknown_fields=True):
             "aspects": (self.width + 1, ASPECT_OUTPUTS),
             **{f"{name}.columns": (n, 2, size) for name, (n, _, size) in self.matrices.items()},
         }
+
+
+def state_of(network: Recurrence | Transformer) -> str:
+    """The name by which layers read a network's output."""
+    return f"{network.name}.state"

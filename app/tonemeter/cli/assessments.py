@@ -39,10 +39,8 @@ def _cells(name: str, scores: "Scores") -> list[str]:
 
 def _costs(result: "Result") -> list[str]:
     speed, size = result.texts_per_second, result.size_bytes
-    speed_and_size = (
-        [f"{round(speed, -2):,.0f}", f"{size / 1e6:.2f}"] if speed and size else ["-"] * 2
-    )
-    return [f"{result.mcnemar:.3f}", *speed_and_size]
+    costs = [f"{round(speed, -2):,.0f}", f"{size / 1e6:.2f}"] if speed and size else ["-", "-"]
+    return [f"{result.mcnemar:.3f}", *costs]
 
 
 def _show_details(assessment: "Assessment", verdict: Sequence[str]) -> None:
@@ -66,5 +64,5 @@ def _show_details(assessment: "Assessment", verdict: Sequence[str]) -> None:
     print(
         "Under each label: the percent of its answers that are right, of the percent of rows kept."
     )
-    closing = assessment.method, *assessment.notes, *verdict, assessment.automation()
+    closing = assessment.protocol, *assessment.notes, *verdict, assessment.automation()
     print(harmless("\n" + "\n".join(closing)))

@@ -38,12 +38,8 @@ def weigh_words(
     stride = stride_of(plan.network) * (plan.network.layers > 0)
     work = workspace_for(featurizer, length, stride)
     words = _list_words(data, featurizer, work)
-    room = (
-        np.empty((WHOLE_TEXT + 2) * stride, np.float32),
-        blank_sums(plan),
-        blank_sums(plan),
-        new_removal(),
-    )
+    window = np.empty((WHOLE_TEXT + 2) * stride, np.float32)
+    room = window, blank_sums(plan), blank_sums(plan), new_removal()
     _weigh_each(data, featurizer, plan, states, work, room, words)
     return words
 
@@ -93,20 +89,13 @@ def _weigh_each(
         sum_without(plan, work, featurizer.salt, ends, (first, last - 1), removal, whole, rest)
         if network.layers:
             more, more_weight = pool_change(network, work, count, first, last, window)
-            write_state(
-                network,
-                total + more,
-                max(weights + more_weight, np.float32(0)),
-                rest.values,
-                plan.columns,
-            )
+            weight = max(weights + more_weight, np.float32(0))
+            write_state(network, total + more, weight, rest.values, plan.columns)
         left = _score(plan, states, 1 + first, rest) if totals.known_words > known else (0.0, 0.0)
         while words[word].byte != work.tokens[first].start:
             word += 1
-        words[word].weight, words[word].effect = (
-            rounded(score - left[0]),
-            rounded(log_odds - left[1]),
-        )
+        words[word].weight = rounded(score - left[0])
+        words[word].effect = rounded(log_odds - left[1])
         first = last
 
 
@@ -116,8 +105,6 @@ def _score(plan: Plan, states: Array, number: int, sums: Sums) -> tuple[float, f
     copy_state(plan, states, number, sums.values)
     run_head(plan, sums)
     start = plan.wires[plan.answers]
-    negative, positive = (
-        np.float64(sums.values[start]),
-        np.float64(sums.values[start + plan.labels - 1]),
-    )
+    negative = np.float64(sums.values[start])
+    positive = np.float64(sums.values[start + plan.labels - 1])
     return positive - negative, math.log(positive / negative)

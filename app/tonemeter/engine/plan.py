@@ -19,6 +19,7 @@ import numpy as np
 from tonemeter.arrays import Array
 from tonemeter.bundle import Graph
 from tonemeter.bundle.graph import Block, Kind, Layer, Rule, rows_of
+from tonemeter.bundle.networks import state_of
 from tonemeter.engine.native.intrinsics import aligned_zeros
 from tonemeter.engine.native.jit import inline
 from tonemeter.engine.native.simd import LANES, padded
@@ -98,7 +99,7 @@ class _Planner:
         self.places: dict[str, range] = {}
         self.wires: list[int] = []
         for network in graph.networks:
-            self.places[f"{network.name}.state"] = range(self.values, self.values + network.width)
+            self.places[state_of(network)] = range(self.values, self.values + network.width)
             self.values += network.width
 
     def plan(self) -> Plan:
@@ -109,9 +110,8 @@ class _Planner:
         wires = np.array(self.wires + [self.places[name].start for name in answers])
         tables = self.numbers, np.array(blocks, BLOCK), np.array(layers, LAYER), wires
         sizes = self.columns, self.values, len(self.graph.labels)
-        return Plan(
-            *tables, biases, floors, *sizes, len(self.wires), make_network(self.graph, self.arrays)
-        )
+        network = make_network(self.graph, self.arrays)
+        return Plan(*tables, biases, floors, *sizes, len(self.wires), network)
 
     def _take(self, size: int) -> tuple[int, Array]:
         start, self.used = self.used, self.used + size

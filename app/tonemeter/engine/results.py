@@ -134,9 +134,8 @@ class Results:
         found = () if self.found is None else self.found.tolist()
         for number, start, end, _, choice, score, confidence in found:
             text = str(texts[number])[start:end]
-            aspects.setdefault(number, []).append(
-                Aspect(text, start, end, LABELS[choice], score, confidence)
-            )
+            aspect = Aspect(text, start, end, LABELS[choice], score, confidence)
+            aspects.setdefault(number, []).append(aspect)
         return aspects
 
     def verdicts(self) -> Iterator[tuple[Sentiment, float, float]]:
@@ -172,14 +171,10 @@ class Results:
         fields = {name: pa.array(found[name]) for name in ("start", "end", "score", "confidence")}
         fields["text"] = pa.array([a.text for some in aspects.values() for a in some], pa.string())
         fields["sentiment"] = pa.array(LABELS).take(found["choice"])
-        flat = pa.StructArray.from_arrays(
-            [fields[name] for name in Aspect.__struct_fields__], Aspect.__struct_fields__
-        )
+        names = Aspect.__struct_fields__
+        flat = pa.StructArray.from_arrays([fields[name] for name in names], names)
         ends = np.searchsorted(found["text"], np.arange(len(mixed) + 1)).astype(np.int32)
-        return {
-            "aspects": pa.ListArray.from_arrays(ends, flat),
-            "mixed": pa.array(mixed),
-        }
+        return {"aspects": pa.ListArray.from_arrays(ends, flat), "mixed": pa.array(mixed)}
 
 
 def _by_two_labels(row: list[float], at: int) -> Probabilities:

@@ -46,7 +46,8 @@ def available_cores() -> int:
 
 class Runner:
     def __init__(self, bundle: Bundle, name: str, threads: int | None) -> None:
-        graph, arrays, english = bundle.graph, bundle.arrays, is_english(bundle.arrays["keys"])
+        graph, arrays = bundle.graph, bundle.arrays
+        english = is_english(arrays["keys"])
         self._threads, self.is_english = threads, english
         self._featurizer = make_featurizer(graph.features, arrays["keys"], english)
         self._plan, self._places = make_plan(graph, arrays)
@@ -122,16 +123,14 @@ class Runner:
         if not query and not self._transformer:
             score_plainly(data, count, longest, self._featurizer, self._plan, None, None, rows)
             return _NO_SEARCH.found
-        states, logits = (
-            self._transformer.read(texts) if self._transformer else (_NO_STATES, _NO_LOGITS)
-        )
+        states, logits = _NO_STATES, _NO_LOGITS
+        if self._transformer:
+            states, logits = self._transformer.read(texts)
         search, room = _NO_SEARCH, len(data) // _BYTES_PER_ASPECT
         while True:
             if query:
                 search = Search(query.finds, _hashed(query.targets), logits, np.empty(room, ASPECT))
-            size = score_texts(
-                data, count, longest, self._featurizer, self._plan, states, search, rows
-            )
+            size = score_texts(*texts, self._featurizer, self._plan, states, search, rows)
             if size <= room:
                 return search.found[:size] if query else search.found
             if size > len(data):

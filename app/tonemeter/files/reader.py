@@ -51,9 +51,8 @@ def open_table(source: str, options: ReadOptions) -> Iterator[Table]:
         if source.startswith(corpora.PREFIX):
             yield _named(source, lambda: corpora.read_corpus(source.removeprefix(corpora.PREFIX)))
         else:
-            yield _named(
-                source, partial(_read_folder if path.is_dir() else _read_file, path, options)
-            )
+            read = _read_folder if path.is_dir() else _read_file
+            yield _named(source, partial(read, path, options))
 
 
 @contextmanager

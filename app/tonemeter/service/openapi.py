@@ -7,7 +7,7 @@ import msgspec
 
 from tonemeter.bundle.listing import ModelCard, ModelList
 from tonemeter.prediction import BatchAnswer, Failure, Prediction
-from tonemeter.service.http.problems import Problem
+from tonemeter.service.http.problems import OPTIONAL_KEY, Problem
 from tonemeter.service.http.routes import Health
 from tonemeter.service.uploads.shapes import Columns
 
@@ -30,8 +30,8 @@ def complete(document: dict[str, Any], default_model: str) -> dict[str, Any]:
     examples = msgspec.json.decode(EXAMPLES.read_bytes())
     for path, operations in document["paths"].items():
         [operation] = operations.values()
-        if "401" in operation["responses"] or path == "/compat/huggingface":
-            operation["security"] = [{}, {"key": []}]
+        if "401" in operation["responses"]:
+            operation["security"] = OPTIONAL_KEY
         if path in examples:
             [content] = operation["responses"]["200"]["content"].values()
             content["example"] = examples[path]

@@ -12,12 +12,14 @@ import pytest
 
 import tonemeter
 from support import ROOT, reviews, run
+from tonemeter.errors import DataError
 
 torch = pytest.importorskip("torch", reason="It needs the `distill` extra.")
 
 from transformers import BertConfig, BertModel, BertTokenizer  # noqa: E402
 
 from tonemeter_training.distillation import optimisation  # noqa: E402
+from tonemeter_training.distillation.data.templates import Templates  # noqa: E402
 from tonemeter_training.distillation.pipeline import Distillation  # noqa: E402
 from tonemeter_training.distillation.recipe import read_recipe  # noqa: E402
 from tonemeter_training.distillation.students.recurrence import _Scan  # noqa: E402
@@ -78,11 +80,15 @@ def recurrence_in_pytorch(resumed):
 
 
 def test_the_students_learn(folder):
+    texts, labels = reviews()
+
+    def accuracy(probabilities):
+        return np.mean(np.unique(labels)[probabilities.argmax(axis=1)] == labels)
+
     for name in ("general", "precise"):
-        answers = tonemeter.load(folder / "out" / name).predict_batch(reviews()[0])
-        assert (
-            np.mean(np.equal([answer.sentiment for answer in answers], reviews()[1])) > 0.6
-        )  # chance is a third
+        results = tonemeter.load(folder / "out" / name).predict_columns(texts, per_model=True)
+        assert min(map(accuracy, results.members.values())) > 0.6  # chance is a third
+        assert accuracy(results.probabilities) > 0.5  # it is calibrated to a weak teacher
 
 
 def test_a_finished_step_is_not_done_again(folder, resumed):
@@ -100,16 +106,35 @@ def test_a_changed_setting_redoes_only_the_steps_that_depend_on_it(folder, tmp_p
             (folder / "recipe.toml").read_text().replace("tokens = 400_000", settings)
         )
         Distillation(read_recipe(recipe), [folder], work).bundle("general")
-        return [path.name.partition("-")[2] for path in set(work.iterdir()) - before]
+        return [path.name.partition("-")[0] for path in set(work.iterdir()) - before]
 
     assert new_files("tokens = 400_000, neutral_bias = 0.5") == []
-    assert new_files("tokens = 20_000") == ["recurrence.pt"]
+    assert new_files("tokens = 20_000") == ["recurrence"]
 
 
 def test_a_held_out_text_is_not_learned(resumed):
     copies = [example.text == reviews()[0][0] for example in resumed.data.examples]
     assert sum(copies) > 5
     assert not resumed.data.repeats[copies].any()
+
+
+def test_nor_is_a_text_that_calibrates_even_within_a_synthetic_one(resumed):
+    held_out, data = {example.text for example in resumed.rated[::50]}, resumed.data
+    synthetic = [e.text for e in data.examples if e.source == "templates"]
+    reused = {text for text in reviews()[0] if any(text in whole for whole in synthetic)}
+    assert len(reused) > 50
+    assert not reused & held_out
+    assert not data.repeats[[example.text in held_out for example in data.examples]].any()
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [("Hello\na:\nb", "must start with"), ("a:\n<b>", "section b"), ("a:\n", "section a")],
+)
+def test_wrong_templates_are_refused(tmp_path, lines, cause):
+    (tmp_path / "t.txt").write_text(lines)
+    with pytest.raises(DataError, match=cause):
+        Templates([tmp_path / "t.txt"], needed=["a"])
 
 
 def test_the_compiled_recurrence_agrees_with_pytorch(folder, resumed):

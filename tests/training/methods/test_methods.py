@@ -20,16 +20,16 @@ from tonemeter_training.methods.combiner import fitted_band, printed_band
 
 def sampled(rows, seed):
     """Texts in which one word of two goes with the label."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     cues = {
         "negative": "awful poor rude",
         "neutral": "table paper shelf",
         "positive": "fine kind nice",
     }
-    labels = chance.choices(list(cues), k=rows)
+    labels = rng.choices(list(cues), k=rows)
     words = [cue.split() for cue in map(cues.get, labels)]
     return [
-        " ".join(f"{chance.choice(w)} w{chance.randrange(40)}" for _ in range(3)) for w in words
+        " ".join(f"{rng.choice(w)} w{rng.randrange(40)}" for _ in range(3)) for w in words
     ], labels
 
 
@@ -39,14 +39,14 @@ def test_each_method_learns(method):
 
 
 def test_maxent_agrees_with_iterative_scaling():
-    chance = random.Random(0)
+    rng = random.Random(0)
     rows = [
-        [w for w in ("good", "bad", "cheap", "old", "big") if chance.random() < 0.5] + ["it"]
+        [w for w in ("good", "bad", "cheap", "old", "big") if rng.random() < 0.5] + ["it"]
         for _ in range(120)
     ]
     labels = [
         "positive"
-        if chance.random() < 0.45 + 0.3 * ("good" in r) - 0.25 * ("bad" in r)
+        if rng.random() < 0.45 + 0.3 * ("good" in r) - 0.25 * ("bad" in r)
         else "negative"
         for r in rows
     ]

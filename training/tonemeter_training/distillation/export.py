@@ -12,7 +12,7 @@ from tonemeter.model import Model
 from tonemeter.prediction import LABELS
 from tonemeter_training.distillation.data.examples import Example, probabilities
 from tonemeter_training.distillation.data.words import Words
-from tonemeter_training.distillation.recipe import Joining
+from tonemeter_training.distillation.recipe import EnsembleSettings
 from tonemeter_training.distillation.students.ngrams import Ngrams
 from tonemeter_training.distillation.students.recurrence import Recurrence
 from tonemeter_training.distillation.students.transformer import Transformer
@@ -53,11 +53,8 @@ def _recurrence(model: Recurrence, aspects: Array) -> tuple[networks.Recurrence,
 def _transformer(
     model: Transformer, aspects: Array
 ) -> tuple[networks.Transformer, dict[str, Array]]:
-    inputs, layers, config = (
-        model.encoder.embeddings,
-        model.encoder.encoder.layer,
-        model.encoder.config,
-    )
+    encoder = model.encoder
+    inputs, layers, config = encoder.embeddings, encoder.encoder.layer, encoder.config
     embeddings, scales = _quantised(_numbers(inputs.word_embeddings.weight), 127)
     positions = (
         inputs.position_embeddings.weight[: networks.WINDOW + 2]
@@ -95,22 +92,18 @@ def _transformer(
 def join(
     words: Words,
     ngrams: Ngrams,
-    students: Sequence[Any],
-    settings: Joining,
+    students: Sequence[Recurrence | Transformer],
+    settings: EnsembleSettings,
     held_out: list[Example],
 ) -> Bundle:
     """The members' weighted geometric mean, calibrated on rated texts that none has learned."""
-    weights = settings.weights
+    weights, read = settings.weights, [word for word in words.known if word not in words.ignored]
+    row_of = {word: row for row, word in enumerate(read, 1)}
+    rows = np.array([row_of.get(word, networks.IGNORED) for word in ngrams.vocabulary.words])
 
     def compile_with(slope: Array, offset: Array) -> Bundle:
-        compiler = Compiler(ngrams.vocabulary, ngrams.holding, LABELS)
-        rows = {
-            word: row
-            for row, word in enumerate((w for w in words.known if w not in words.ignored), 1)
-        }
-        compiler.words(
-            np.array([rows.get(word, networks.IGNORED) for word in ngrams.vocabulary.words])
-        )
+        compiler = Compiler(ngrams.vocabulary, ngrams.document_frequency, LABELS)
+        compiler.words(rows)
         heads = {}
         for student, weight in zip(students, weights, strict=False):
             aspects = _with_bias(student.aspects) * weight / sum(weights[:-1])
@@ -121,26 +114,21 @@ def join(
                 else _transformer(student, aspects)
             )
             heads[network.name] = compiler.network(network, arrays), _with_bias(student.labels)
-        heads["ngrams"] = (
-            compiler.read("ngrams.first", ngrams.view, ngrams.weights, ngrams.bias),
-            np.eye(4, 3),
-        )
+        logits = compiler.read("ngrams.first", ngrams.view, ngrams.weights, ngrams.bias)
+        heads["ngrams"] = logits, np.eye(4, 3)
         for name, (state, table) in heads.items():
             compiler.layer(name, [state], table[:-1], table[-1])
         tables = [
             weight * table @ slope
             for (_, table), weight in zip(heads.values(), weights, strict=True)
         ]
-        joined, bias = (
-            np.vstack([table[:-1] for table in tables]),
-            sum(table[-1] for table in tables),
-        )
+        joined = np.vstack([table[:-1] for table in tables])
+        bias = sum(table[-1] for table in tables)
         compiler.layer("joined", [state for state, _ in heads.values()], joined, bias + offset)
         return compiler.bundle(list(heads), Card("distilled"))
 
-    mean = Model(compile_with(np.eye(3), np.zeros(3)), "mean").predict_proba(
-        [e.text for e in held_out]
-    )
+    uncalibrated = Model(compile_with(np.eye(3), np.zeros(3)), "mean")
+    mean = uncalibrated.predict_proba([example.text for example in held_out])
     logits, centring = np.log(mean.clip(1e-6)), np.eye(3) - 1 / 3
     wanted = probabilities(np.array([example.rating for example in held_out]))
     calibration = learners.multinomial(100.0).fit(

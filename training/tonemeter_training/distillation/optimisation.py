@@ -1,11 +1,10 @@
-"""What the three networks share: their loss, their batches, and a loop that resumes."""
+"""What the three networks share: their loss, and a loop that resumes."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
@@ -37,32 +36,6 @@ def loss_of(
     return (part(texts, text_targets) + aspects * part(tokens, token_targets)) / len(texts)
 
 
-def like_lengths(lengths: Array, tokens: int) -> Iterator[Array]:
-    """Batches of texts that need little padding, each of at most some tokens, or one text."""
-    order, start = np.argsort(lengths, kind="stable"), 0
-    while start < len(order):
-        widths = lengths[order[start : start + tokens]].clip(12)  # bounds the number of texts
-        size = max(1, int(np.sum(widths * np.arange(1, len(widths) + 1) <= tokens)))
-        yield order[start : start + size]
-        start += size
-
-
-def padded(rows: Sequence[Any], device: torch.device) -> tuple[Tensor, Tensor]:
-    """Token ids, and which of them are real."""
-    ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), True, -1).to(device)
-    return ids.clamp(min=0), ids >= 0
-
-
-def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-
-
-def fast_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 is several times as fast where the processor has it, and far slower elsewhere."""
-    has_it = device.type != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=bool(has_it))
-
-
 def optimise(
     model: torch.nn.Module,
     groups: list[dict[str, Any]],
@@ -79,9 +52,8 @@ def optimise(
         optimiser.load_state_dict(saved["optimiser"])
         first = saved["steps"]
     saved_at = time.monotonic()
-    for step in tqdm(
-        range(first, len(batches)), checkpoint.stem, len(batches), initial=first, mininterval=5
-    ):
+    steps = range(first, len(batches))
+    for step in tqdm(steps, checkpoint.stem, len(batches), initial=first, mininterval=5):
         done = (step + 0.5) / len(batches)
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))

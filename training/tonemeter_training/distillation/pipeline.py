@@ -1,7 +1,7 @@
 """From open data to the bundles of `general` and `precise`.
 
 Each slow step keeps its result, or its progress, in a work folder, under a name that changes with
-the settings that it depends on.
+the settings and the files that it depends on.
 """
 
 import dataclasses
@@ -9,8 +9,8 @@ import hashlib
 from collections import Counter
 from functools import cached_property
 from importlib.metadata import version
+from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -29,18 +29,19 @@ from tonemeter_training.distillation.data.examples import (
     read_examples,
     write_examples,
 )
+from tonemeter_training.distillation.data.synthetic import SECTIONS, Generator, read_lexicon
 from tonemeter_training.distillation.data.templates import Templates
 from tonemeter_training.distillation.data.words import Words, choose_words
-from tonemeter_training.distillation.data.written import Writer, read_lexicon
 from tonemeter_training.distillation.export import join
-from tonemeter_training.distillation.recipe import DistillationRecipe, Joining
+from tonemeter_training.distillation.recipe import DistillationRecipe, EnsembleSettings
 from tonemeter_training.distillation.students.ngrams import Ngrams, fit_ngrams
 from tonemeter_training.distillation.students.recurrence import Recurrence, fit_recurrence
 from tonemeter_training.distillation.students.transformer import Transformer, fit_transformer
 from tonemeter_training.distillation.teacher import Teacher, fine_tuned
 from tonemeter_training.evaluation.assessment import evaluate
 from tonemeter_training.evaluation.identity_check import identity_check
-from tonemeter_training.features.vocabulary import fingerprints, read_lines, read_words
+from tonemeter_training.features.vocabulary import fingerprints
+from tonemeter_training.features.word_lists import read_lines, read_words
 
 _LIBRARIES = "tonemeter", "torch", "transformers", "scikit-learn", "numpy", "numba"
 _SHARD = 5000  # texts that are rated between two saves
@@ -53,21 +54,29 @@ class Distillation:
     def __init__(self, recipe: DistillationRecipe, folders: list[Path], work: Path) -> None:
         self.recipe, self._work = recipe, work
         self._folders = dict.fromkeys(map(Path.resolve, folders))
-        work.mkdir(parents=True, exist_ok=True)
+        self._templates = Templates(self._files(recipe.written.templates), SECTIONS)
+        (work / "rated").mkdir(parents=True, exist_ok=True)
 
-    def _kept(self, name: str, *settings: object) -> Path:
+    def _kept(self, name: str, *causes: object) -> Path:
         """Everything follows from the teacher."""
-        labelled = [(part.files, part.teacher, part.neutrality) for part in self.recipe.labelled]
-        causes = msgspec.json.encode([self.recipe.teacher, labelled, *settings])
-        return self._work / f"{hashlib.sha256(causes).hexdigest()[:8]}-{name}"
+        digest = hashlib.sha256(msgspec.json.encode([self._teacher_causes, *causes])).hexdigest()
+        return self._work / f"{name}-{digest[:8]}"
 
-    def _checkpoint(self, name: str, student: Joining) -> Path:
-        recipe, fitted = (
-            self.recipe,
-            replace(student, description="", neutral_bias=0, aspect_bias=0),
-        )
-        texts = recipe.labelled, recipe.rated, recipe.unrated, recipe.written, recipe.held_out
-        return self._kept(name, fitted, texts, recipe.identities, recipe.general.max_words)
+    @cached_property
+    def _teacher_causes(self) -> object:
+        parts = [(self._digests(p.files), p.teacher, p.neutrality) for p in self.recipe.labelled]
+        return self.recipe.teacher, parts
+
+    def _checkpoint(self, name: str, student: EnsembleSettings) -> Path:
+        """How a student is joined to the others does not change what it learns."""
+        recipe, written = self.recipe, self.recipe.written
+        settings = replace(student, description="", neutral_bias=0, aspect_bias=0)
+        lists = *recipe.held_out, *recipe.identities, *written.lexicons, written.templates
+        files = self._digests(*recipe.rated, *recipe.unrated, *lists)
+        return self._kept(name, settings, recipe.labelled, written, recipe.general.max_words, files)
+
+    def _digests(self, *patterns: str) -> list[bytes]:
+        return [hashlib.sha256(path.read_bytes()).digest() for path in self._files(*patterns)]
 
     def _files(self, *patterns: str) -> list[Path]:
         files = []
@@ -85,56 +94,53 @@ class Distillation:
         ]
 
     @cached_property
-    def _templates(self) -> Templates:
-        return Templates(self._files(self.recipe.written.templates))
-
-    @cached_property
     def _lexicon(self) -> dict[str, float]:
         paths = self._files(*self.recipe.written.lexicons)
         return {entry: value for path in paths for entry, value in read_lexicon(path).items()}
 
     @cached_property
     def teacher(self) -> Teacher:
-        chance, examples = np.random.default_rng(0), []
+        rng, examples = np.random.default_rng(0), []
         for part, found in zip(self.recipe.labelled, self._labelled, strict=True):
-            order = np.resize(chance.permutation(len(found)), round(part.teacher * len(found)))
+            order = np.resize(rng.permutation(len(found)), round(part.teacher * len(found)))
             examples += [found[number] for number in order]
-        return fine_tuned(self.recipe.teacher, examples, self._kept("teacher.pt"))
+        return fine_tuned(self.recipe.teacher, examples, self._kept("teacher"))
 
     @cached_property
     def rated(self) -> list[Example]:
-        shards, folder = self._files(*self.recipe.rated), self._kept("rated")
-        folder.mkdir(exist_ok=True)
-        for path in self._files(*self.recipe.unrated):
-            texts = read_examples(path)
-            for start in range(0, len(texts), _SHARD):
-                shards.append(folder / f"{path.name.split('.')[0]}-{start}.jsonl.xz")
+        shards = self._files(*self.recipe.rated)
+        for examples in map(read_examples, self._files(*self.recipe.unrated)):
+            for start in range(0, len(examples), _SHARD):
+                shard = examples[start : start + _SHARD]
+                shards.append(self._kept("rated/texts", shard).with_suffix(".jsonl.xz"))
                 if not shards[-1].exists():
-                    write_examples(self.teacher.rate(texts[start : start + _SHARD]), shards[-1])
+                    write_examples(self.teacher.rate(shard), shards[-1])
         return [example for path in shards for example in read_examples(path)]
 
     @cached_property
     def data(self) -> Dataset:
-        settings, writer = self.recipe.written, Writer(self._templates, self.rated)
-        written = [writer.message() for _ in range(settings.messages)]
-        written += [writer.letter() for _ in range(settings.letters)]
-        written += writer.entries(self._lexicon)
+        settings, rated = self.recipe.written, self.rated
+        generator = Generator(self._templates, list(compress(rated, self._may_be_learned(rated))))
+        written = [generator.message() for _ in range(settings.messages)]
+        written += [generator.letter() for _ in range(settings.letters)]
+        written += generator.entries(self._lexicon)
         for source in settings.review_sources:
-            written += writer.reviews(source, settings.reviews // len(settings.review_sources))
+            written += generator.reviews(source, settings.reviews // len(settings.review_sources))
         parts = [self.rated, written, *self._labelled]
         shares = [1.0, 1.0, *(part.students for part in self.recipe.labelled)]
         examples = [example for part in parts for example in part]
-        held_out = [
-            text for path in self._files(*self.recipe.held_out) for text in read_lines(path)
-        ]
-        is_held_out = np.isin(fingerprints([e.text for e in examples]), fingerprints(held_out))
-        repeats = np.repeat(shares, list(map(len, parts))) * ~is_held_out
-        repeats[self._held_out] = 0
+        repeats = np.repeat(shares, list(map(len, parts))) * self._may_be_learned(examples)
         return Dataset.of(examples, repeats)
 
     @property
-    def _held_out(self) -> Array:
-        return np.arange(0, len(self.rated), _HELD_OUT_EVERY)
+    def _held_out(self) -> list[Example]:
+        return self.rated[::_HELD_OUT_EVERY]
+
+    def _may_be_learned(self, examples: list[Example]) -> Array:
+        """All but those that read like a text that is held out."""
+        texts = [text for path in self._files(*self.recipe.held_out) for text in read_lines(path)]
+        texts += [example.text for example in self._held_out]
+        return ~np.isin(fingerprints([example.text for example in examples]), fingerprints(texts))
 
     @cached_property
     def words(self) -> Words:
@@ -146,7 +152,7 @@ class Distillation:
         )
 
     def _embed(self, words: list[str]) -> Array:
-        path, states = self._kept("words.npz"), {}
+        path, states = self._kept("words").with_suffix(".npz"), {}
         if path.exists():
             with np.load(path) as stored:
                 states = dict(zip(stored["words"].tolist(), stored["states"], strict=True))
@@ -163,21 +169,19 @@ class Distillation:
     @cached_property
     def recurrence(self) -> Recurrence:
         settings = self.recipe.general
-        checkpoint = self._checkpoint("recurrence.pt", settings)
+        checkpoint = self._checkpoint("recurrence", settings)
         return fit_recurrence(settings, self.data, self.words, self.ngrams.logits, checkpoint)
 
     def bundle(self, name: str) -> Bundle:
         """`general` or `precise`."""
         settings = self.recipe.general if name == "general" else self.recipe.precise
-        students: Any = (
-            (self.recurrence,) if name == "general" else (self.transformer, self.recurrence)
-        )
-        calibrated, measured = ([self.rated[n] for n in self._held_out[half::2]] for half in (0, 1))
+        students: list[Recurrence | Transformer] = [self.recurrence]
+        if name == "precise":
+            students.insert(0, self.transformer)
+        calibrated, measured = self._held_out[::2], self._held_out[1::2]
         bundle = join(self.words, self.ngrams, students, settings, calibrated)
-        model = Model(bundle, name)
-        labels = np.array(LABELS)[
-            probabilities(np.array([e.rating for e in measured])).argmax(axis=1)
-        ]
+        model, ratings = Model(bundle, name), np.array([example.rating for example in measured])
+        labels = np.array(LABELS)[probabilities(ratings).argmax(axis=1)]
         agreement = evaluate(model, [example.text for example in measured], labels)
         rows = Counter(example.source.removeprefix("absa_") for example in self.data.examples)
         card = Card(
@@ -197,7 +201,6 @@ class Distillation:
 
     @cached_property
     def transformer(self) -> Transformer:
-        checkpoint = self._checkpoint("transformer.pt", self.recipe.precise)
-        return fit_transformer(
-            self.recipe.precise, self.data, self.data.repeats, self.words, self._lexicon, checkpoint
-        )
+        settings = self.recipe.precise
+        checkpoint = self._checkpoint("transformer", replace(settings, weights=(1, 0, 0)))
+        return fit_transformer(settings, self.data, self.words, self._lexicon, checkpoint)

@@ -1,13 +1,11 @@
 """How to distil, as a TOML file. Data files are given as patterns within a folder."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
-from tonemeter.errors import DataError
-from tonemeter_training.recipe import Credit
+from tonemeter_training.recipe import Credit, read_toml
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Share = Annotated[float, msgspec.Meta(ge=0)]
@@ -17,7 +15,7 @@ class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Labelled(_Table, frozen=True):
+class LabelledSource(_Table, frozen=True):
     """Texts that people labelled, and how often one pass takes each of them."""
 
     files: str
@@ -44,7 +42,7 @@ class WrittenSettings(_Table, frozen=True):
     review_sources: tuple[str, ...] = ()
 
 
-class Joining(_Table, frozen=True, kw_only=True):
+class EnsembleSettings(_Table, frozen=True, kw_only=True):
     """How a bundle's members are joined. The biases are added to logits after calibration."""
 
     weights: tuple[float, ...]  # of the transformer if there is one, the recurrence and the n-grams
@@ -53,7 +51,7 @@ class Joining(_Table, frozen=True, kw_only=True):
     aspect_bias: float = 0.0
 
 
-class GeneralSettings(Joining, frozen=True, kw_only=True):
+class GeneralSettings(EnsembleSettings, frozen=True, kw_only=True):
     weights: tuple[float, float] = (0.5, 0.5)
     max_words: Count = 60_000
     max_bigrams: Count = 140_000
@@ -64,7 +62,7 @@ class GeneralSettings(Joining, frozen=True, kw_only=True):
     penalty: float = 1.0  # on the n-grams' weights
 
 
-class PreciseSettings(Joining, frozen=True, kw_only=True):
+class PreciseSettings(EnsembleSettings, frozen=True, kw_only=True):
     encoder: str
     tokens: Count = 8_000_000
     rate: float = 1.6e-4
@@ -77,7 +75,7 @@ class DistillationRecipe(_Table, frozen=True):
     written: WrittenSettings
     general: GeneralSettings
     precise: PreciseSettings
-    labelled: tuple[Labelled, ...]
+    labelled: tuple[LabelledSource, ...]
     unrated: tuple[str, ...] = ()
     rated: tuple[str, ...] = ()
     identities: tuple[str, ...] = ()  # lists of words to ignore, beside the names that are found
@@ -86,7 +84,4 @@ class DistillationRecipe(_Table, frozen=True):
 
 
 def read_recipe(path: Path) -> DistillationRecipe:
-    try:
-        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), DistillationRecipe)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, msgspec.ValidationError) as error:
-        raise DataError(f"The recipe {path} is not valid: {error}.") from None
+    return read_toml(path, DistillationRecipe)

@@ -6,15 +6,9 @@ from dataclasses import dataclass
 from tonemeter.arrays import Array
 from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.compiler import Compiler
-from tonemeter_training.ensemble.learners import Learner
-from tonemeter_training.ensemble.members import (
-    Member,
-    MemberGroup,
-    ParallelFitter,
-    calibrate,
-    enough_of,
-)
-from tonemeter_training.ensemble.splits import folds
+from tonemeter_training.ensemble.learners import Learner, calibrate
+from tonemeter_training.ensemble.members import Member, MemberGroup, ParallelFitter
+from tonemeter_training.ensemble.splits import enough_of, folds
 from tonemeter_training.features.vocabulary import Matrix
 
 FOLDS = 5

@@ -17,9 +17,11 @@ from tonemeter.engine import corpus
 from tonemeter.errors import DataError
 from tonemeter.prediction import LABELS, TWO_LABELS
 from tonemeter_training.ensemble.compiler import Compiler, commonest_first
-from tonemeter_training.ensemble.members import ParallelFitter, repeatable
-from tonemeter_training.features.views import texts_holding
-from tonemeter_training.features.vocabulary import Matrix, Vocabulary, ignored_words
+from tonemeter_training.ensemble.members import ParallelFitter
+from tonemeter_training.features.views import document_frequency_of
+from tonemeter_training.features.vocabulary import Matrix, Vocabulary
+from tonemeter_training.features.word_lists import ignored_words
+from tonemeter_training.seeding import repeatable
 
 RUN_OPTIONS = "random_state", "n_jobs", "verbose"  # fields that are not settings
 
@@ -62,7 +64,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
             if self.ignored:
                 self.vocabulary_ = self.vocabulary_.ignoring(ignored_words(self.ignored))
             counts = self.vocabulary_.count(texts)[0]
-            self.holding_ = texts_holding(counts)
+            self.document_frequency_ = document_frequency_of(counts)
             self._fit(texts, counts, labels)
         return self
 
@@ -80,22 +82,22 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
         texts = as_list(texts)
         counts, is_known = self.vocabulary_.count(texts)
         keys = self.vocabulary_.keys
-        if corpus.is_english(keys[commonest_first(keys, self.holding_)]):
+        if corpus.is_english(keys[commonest_first(keys, self.document_frequency_)]):
             is_known = is_known & ~np.concatenate([c.other_language for c in corpus.tokens(texts)])
         answer, members = self._predict(counts)
         for probabilities in (answer, *members.values()):
             probabilities[~is_known] = 1 / len(self.classes_)
         return answer, members
 
-    def compile(self, card: Card | None = None) -> Bundle:
+    def compile(self) -> Bundle:
         """The fitted model as a bundle, which gives the same probabilities."""
         check_is_fitted(self)
         labels = LABELS if len(self.classes_) == len(LABELS) else TWO_LABELS
         if tuple(self.classes_) != labels:
             raise DataError(f"A bundle's labels are {labels}, not {self.classes_.tolist()}.")
-        compiler = Compiler(self.vocabulary_, self.holding_, labels)
+        compiler = Compiler(self.vocabulary_, self.document_frequency_, labels)
         with repeatable():
-            return compiler.bundle(self._compile(compiler), card or Card(type(self).__name__))
+            return compiler.bundle(self._compile(compiler), Card(type(self).__name__))
 
     @property
     def _fitter(self) -> ParallelFitter:
@@ -123,6 +125,6 @@ class TextClassifier(ClassifierMixin, BaseEstimator, ABC):
 
 def _choices(kind: Any) -> list[str]:
     """The strings of any `Literal` within a type."""
-    return (
-        [kind] if isinstance(kind, str) else [c for part in get_args(kind) for c in _choices(part)]
-    )
+    if isinstance(kind, str):
+        return [kind]
+    return [choice for part in get_args(kind) for choice in _choices(part)]

@@ -10,7 +10,7 @@ from sklearn.neural_network import MLPClassifier
 from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle, Card, Graph
 from tonemeter.bundle.graph import KIND_SHIFT, Block, Kind, Layer, Output, Rule
-from tonemeter.bundle.networks import Recurrence, Transformer
+from tonemeter.bundle.networks import Recurrence, Transformer, state_of
 from tonemeter.prediction import Label
 from tonemeter_training.ensemble.learners import Learner, first_layer, softmax_form
 from tonemeter_training.ensemble.members import Member
@@ -33,16 +33,18 @@ class _Draft:
         return same_rules and np.array_equal(own.scales, view.scales)
 
 
-def commonest_first(keys: Array, holding: Array) -> Array:
+def commonest_first(keys: Array, document_frequency: Array) -> Array:
     """The order of a bundle's keys, by kind, in which the rows most read share the cache."""
-    return np.lexsort([-holding, keys >> KIND_SHIFT])
+    return np.lexsort([-document_frequency, keys >> KIND_SHIFT])
 
 
 class Compiler:
     """Collects what a method computes. Each step returns the name of the values that it gives."""
 
-    def __init__(self, vocabulary: Vocabulary, holding: Array, labels: Sequence[Label]) -> None:
-        self._order = commonest_first(vocabulary.keys, holding)
+    def __init__(
+        self, vocabulary: Vocabulary, document_frequency: Array, labels: Sequence[Label]
+    ) -> None:
+        self._order = commonest_first(vocabulary.keys, document_frequency)
         self._networks: dict[str, Any] = {}
         self._vocabulary, self._labels = vocabulary, tuple(labels)
         self._drafts: list[_Draft] = []
@@ -70,7 +72,7 @@ class Compiler:
         """Its state. `words` must be given too."""
         self._networks[type(network).__name__.lower()] = network
         self._store(network.name, **arrays)
-        return f"{network.name}.state"
+        return state_of(network)
 
     def words(self, rows: Array) -> None:
         """The networks' row for each of the vocabulary's words."""

@@ -13,6 +13,7 @@ from tonemeter.arrays import Array
 from tonemeter_training.features.views import as_stored
 
 Learner = Any
+HIDDEN = 16  # units of an MLP
 _TOLERANCE = 0.1  # liblinear's own default for its dual solvers
 
 
@@ -37,12 +38,23 @@ def multinomial(c: float, balanced: bool = False) -> Learner:
     return LogisticRegression(C=c, max_iter=300, class_weight=class_weight(balanced))
 
 
-def perceptron(rows: int, hidden: int, epochs: int, rate: float = 0.002) -> Learner:
+def perceptron(rows: int, hidden: int, epochs: int) -> Learner:
     """An MLP with one hidden layer, whose epoch is about a hundred steps on any data."""
     batch = int(np.clip(rows // 100, 4, 1024))
     return MLPClassifier(
-        (hidden,), batch_size=batch, max_iter=epochs, learning_rate_init=rate, alpha=1e-4
+        (hidden,), batch_size=batch, max_iter=epochs, learning_rate_init=2e-3, alpha=1e-4
     )
+
+
+def lr_and_mlp(is_dense: bool, rows: int, hidden: int = HIDDEN) -> tuple[Learner, Learner]:
+    """FBSEM's pair for one feature set, which its baselines use too."""
+    c, epochs = (1.0, 15) if is_dense else (4.0, 3)
+    return multinomial(c), perceptron(rows, hidden, epochs)
+
+
+def calibrate(outputs: Array, labels: Array, balanced: bool = False) -> Learner:
+    """A map from out-of-fold outputs to probabilities, with a light prior for tiny sets."""
+    return multinomial(10.0, balanced).fit(outputs.astype(np.float64), labels)
 
 
 def _parts(learner: Learner) -> list[Learner]:

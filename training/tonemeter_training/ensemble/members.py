@@ -1,29 +1,24 @@
 """Fitting an ensemble's members: on all rows, and out of fold for whatever is fitted after them."""
 
-import warnings
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from tonemeter.arrays import Array
-from tonemeter_training.ensemble.learners import Learner, margins, multinomial, round_weights
+from tonemeter_training.ensemble.learners import Learner, margins, round_weights
 from tonemeter_training.ensemble.splits import Split
 from tonemeter_training.features.views import View, ViewMaker
 from tonemeter_training.features.vocabulary import Matrix
+from tonemeter_training.seeding import repeatable, seed_for
 
 T = TypeVar("T")
 Output = Callable[[Learner, Any], Array]
 
-ENOUGH_HELD_OUT = 20_000  # rows, after which more folds no longer improve a calibration
 SMALL_JOB = 1_000_000  # counts, below which starting processes costs more than it saves
 
 
@@ -42,20 +37,6 @@ class Member:
 
     def margins(self, counts: Matrix) -> Array:
         return margins(self.learner, self.view.transform(counts))
-
-
-@contextmanager
-def repeatable() -> Iterator[None]:
-    """One BLAS thread, so that sums keep their order; and iteration limits are settings here."""
-    with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "Got `batch_size` less than 1 or larger")
-        yield
-
-
-def seed_for(name: str, seed: int) -> int:
-    """Each fit's own seed, which does not depend on the order in which fits run."""
-    return zlib.crc32(f"{seed} {name}".encode()) >> 1
 
 
 def _repeatably(task: Callable[..., T], *arguments: Any) -> T:
@@ -126,13 +107,3 @@ class ParallelFitter:
         members = self.fit_group(group, counts[train], labels[train])
         rows = next(iter(members.values())).view.transform(counts[test])
         return {name: output(member.learner, rows) for name, member in members.items()}
-
-
-def enough_of(splits: list[Split]) -> list[Split]:
-    """The first few splits that hold out enough rows between them."""
-    return splits[: -(-ENOUGH_HELD_OUT // len(splits[0][1]))]
-
-
-def calibrate(outputs: Array, labels: Array, balanced: bool = False) -> Learner:
-    """A map from out-of-fold outputs to probabilities, with a light prior for tiny sets."""
-    return multinomial(10.0, balanced).fit(outputs.astype(np.float64), labels)

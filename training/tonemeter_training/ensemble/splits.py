@@ -13,6 +13,7 @@ from tonemeter_training.features.vocabulary import fingerprints
 
 MIN_TEXTS_PER_CLASS = 10
 MIN_WITH_BASE, MIN_IN_RARE_CLASS = 50, 3  # a base already knows a class that is rare
+ENOUGH_HELD_OUT = 20_000  # rows, after which more folds no longer improve a calibration
 
 Split = tuple[Array, Array]
 
@@ -26,16 +27,19 @@ def folds(texts: Sequence[str], labels: Array, count: int, seed: int) -> list[Sp
             f"{count} folds need {count} different texts of one class and two of each, "
             f"and {classes[sizes.argmin()]} has {sizes.min()}."
         )
-    fold_of, splitter = (
-        np.empty(len(firsts), int),
-        StratifiedKFold(count, shuffle=True, random_state=seed),
-    )
+    fold_of = np.empty(len(firsts), int)
+    splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         for fold, (_, test) in enumerate(splitter.split(firsts, labels[firsts])):
             fold_of[test] = fold
     tests = [fold_of[groups] == fold for fold in range(count)]
     return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+
+
+def enough_of(splits: list[Split]) -> list[Split]:
+    """The first few splits that hold out enough rows between them."""
+    return splits[: -(-ENOUGH_HELD_OUT // len(splits[0][1]))]
 
 
 def holdout(texts: Sequence[str], labels: Array, share: float, seed: int) -> Split:

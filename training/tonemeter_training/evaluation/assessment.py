@@ -29,7 +29,7 @@ class Assessment:
     """`texts` were tested, and are the data's `rows`. `model` may be that of one fold."""
 
     name: str
-    method: str  # how it was tested
+    protocol: str  # how it was tested
     texts: list[str]
     rows: Array
     outcome: Outcome
@@ -45,9 +45,9 @@ class Assessment:
     def references(self) -> dict[str, Outcome]:
         """Always giving the commonest label; and `general`, if that is another model."""
         truth, labels, general = self.outcome.truth, self.outcome.labels, tonemeter.load()
-        shares = np.bincount(truth, minlength=len(labels)) / len(truth)
-        guess = Outcome.of(truth, np.tile(shares, (len(truth), 1)), np.zeros(len(truth), bool))
-        found = {f"always {labels[shares.argmax()]}": guess}
+        priors = np.bincount(truth, minlength=len(labels)) / len(truth)
+        guess = Outcome.of(truth, np.tile(priors, (len(truth), 1)), np.zeros(len(truth), bool))
+        found = {f"always {labels[priors.argmax()]}": guess}
         if not self.model or self.model.version != general.version:
             found[DEFAULT_MODEL] = Trial.of(general, self.texts, labels).outcome(truth)
         return found
@@ -84,11 +84,8 @@ class Assessment:
         wanted = f"{WANTED_ACCURACY:.0%}"
         for kept in self.outcome.thresholds():
             if kept.accuracy >= WANTED_ACCURACY and kept.rows >= _FEWEST_KEPT:
-                which = (
-                    f"those with confidence {kept.confidence} or more"
-                    if kept.confidence
-                    else "them all"
-                )
+                which = f"those with confidence {kept.confidence} or more"
+                which = which if kept.confidence else "them all"
                 return f"For {wanted} right answers, keep {which}: {kept.coverage:.0%} of rows."
         return f"No threshold of confidence gives answers that are {wanted} right."
 
@@ -103,7 +100,7 @@ class Assessment:
             "references": references,
             "thresholds": self.outcome.thresholds(),
             "verdict": " ".join(self.verdict()),
-            "notes": [self.method, *self.notes],
+            "notes": [self.protocol, *self.notes],
         }
 
 
@@ -124,11 +121,12 @@ def is_better(one: Outcome, other: Outcome) -> bool:
 def against(own: Outcome, name: str, other: Outcome) -> str:
     """By McNemar's test."""
     rival = f"{name} ({other.accuracy:.1%})"
-    if is_better(own, other) or is_better(other, own):
-        way = "better" if own.accuracy > other.accuracy else "worse"
-        return f"It is {way} than {rival}, by more than chance."
-    reason = ": its lead could be chance" if own.accuracy > other.accuracy else ""
-    return f"It is {'not clearly' if reason else 'no'} better than {rival}{reason}."
+    is_ahead = own.accuracy > other.accuracy
+    if own.accuracy != other.accuracy and mcnemar(own, other) < SIGNIFICANT:
+        return f"It is {'better' if is_ahead else 'worse'} than {rival}, by more than chance."
+    if is_ahead:
+        return f"It is not clearly better than {rival}: its lead could be chance."
+    return f"It is no better than {rival}."
 
 
 def evaluate(model: Model, texts: Sequence[str], labels: Sequence[str] | Array) -> Assessment:
@@ -139,18 +137,18 @@ def evaluate(model: Model, texts: Sequence[str], labels: Sequence[str] | Array) 
     truth, tested = np.searchsorted(model.labels, np.asarray(labels)[kept]), take(texts, kept)
     trial, left = Trial.of(model, tested, model.labels), len(labels) - len(kept)
     notes = [f"{left:,} neutral rows are left out, as the model has two classes."] if left else []
-    method = f"Version {model.version}, tested on {len(kept):,} rows."
+    protocol = f"Version {model.version}, tested on {len(kept):,} rows."
     outcomes = trial.outcome(truth), trial.member_outcomes(truth)
-    return Assessment(model.name, method, tested, kept, *outcomes, model, notes)
+    return Assessment(model.name, protocol, tested, kept, *outcomes, model, notes)
 
 
 def how_tested(rows: int, splits: Sequence[tuple[Array, Array]]) -> str:
     tested = sum(len(test) for _, test in splits)
     way = f"{len(splits)} folds of cross-validation" if len(splits) > 1 else "holding them out"
-    return f"{tested:,} of {rows:,} rows were tested, by {way}. Nothing fitted saw its test rows."
+    return f"{tested:,} of {rows:,} rows were tested, by {way}."
 
 
 def leak(name: str, card: Card, data: str) -> list[str]:
     """A remark, if a model may have been trained on the data that it is tested on."""
-    remark = f"{name} was trained on data called {data}. If these are its rows, it is flattered."
+    remark = f"{name} was trained on data called {data}. If these are its rows, it scores too high."
     return [remark] if data in (source.name for source in card.sources) else []

@@ -17,19 +17,18 @@ from tonemeter_training.ensemble.members import ParallelFitter
 
 BASELINES = ("lr", "svm", "mlp", "knn", "rf", "gnb", "voting", "stacking")
 
+_NEIGHBOURS = 25
 _DENSE_ROWS = 500  # Gaussian NB takes dense rows only, so it is given this many at a time
 
 
 def _learner(name: str, rows: Any, trees: int) -> Learner:
-    is_sparse = sparse.issparse(rows)
-    lr = learners.multinomial(4.0 if is_sparse else 1.0)
-    mlp = learners.perceptron(rows.shape[0], hidden=16, epochs=3 if is_sparse else 15)
+    lr, mlp = learners.lr_and_mlp(not sparse.issparse(rows), rows.shape[0])
     svm, pair = learners.svm(0.3), [("lr", lr), ("mlp", mlp)]
     return {
         "lr": lr,
         "svm": svm,
         "mlp": mlp,
-        "knn": KNeighborsClassifier(25, metric="cosine"),
+        "knn": KNeighborsClassifier(min(_NEIGHBOURS, rows.shape[0]), metric="cosine"),
         "rf": RandomForestClassifier(trees),
         "voting": VotingClassifier([*pair, ("svm", svm)]),
         "stacking": StackingClassifier(pair, LinearSVC(), cv=2),

@@ -71,6 +71,7 @@ def _baseline(name: str, recipe: Recipe) -> Baseline:
             f"There is no baseline {name}. Join one of {', '.join(BASELINES)} "
             f"to one of {', '.join(FEATURE_SETS)}, as in rf:uni_tfidf."
         )
-    return Baseline(
-        learner, features or "uni_tfidf", recipe.settings.get("trees", 100), recipe.seed
-    )
+    trees = recipe.settings.get("trees", 100)
+    if type(trees) is not int or trees < 1:
+        raise DataError("The setting trees must be a whole number above zero.")
+    return Baseline(learner, features or "uni_tfidf", trees, recipe.seed)

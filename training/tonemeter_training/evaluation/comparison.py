@@ -13,14 +13,18 @@ import numpy as np
 from tqdm import tqdm
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import Bundle
+from tonemeter.bundle import Bundle, read_bundle
+from tonemeter.catalog import locate
 from tonemeter.model import Model
+from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.splits import Split, take
 from tonemeter_training.evaluation.assessment import Assessment, against, how_tested, leak
 from tonemeter_training.evaluation.candidates import Candidate
 from tonemeter_training.evaluation.checkpoint import Checkpoint
 from tonemeter_training.evaluation.metrics import Outcome, Scores, mcnemar, z_test
 from tonemeter_training.evaluation.trials import Fold, Trial, run_trials
+from tonemeter_training.features.word_lists import ignored_words
+from tonemeter_training.methods.adapted import AdaptedClassifier
 
 _TIMED_SECONDS = 0.05
 
@@ -81,8 +85,8 @@ class Comparison:
     def assessment(self) -> Assessment:
         """Of the choice; or, if all are baselines, of the best."""
         best, rows = self.choice or self.ranking[0], np.concatenate([t for _, t in self.splits])
-        method, outcomes = how_tested(len(self.texts), self.splits), (best.outcome, best.members)
-        return Assessment(best.name, method, take(self.texts, rows), rows, *outcomes, best.model)
+        protocol, outcomes = how_tested(len(self.texts), self.splits), (best.outcome, best.members)
+        return Assessment(best.name, protocol, take(self.texts, rows), rows, *outcomes, best.model)
 
     @property
     def recommended(self) -> str | None:
@@ -90,13 +94,17 @@ class Comparison:
 
     @property
     def needs_training(self) -> bool:
-        return bool(self.recommended) and not isinstance(
-            self.candidates[self.recommended or ""], Bundle
-        )
+        name = self.recommended
+        return name is not None and not isinstance(self.candidates[name], Bundle)
 
     def leaks(self, data: str) -> list[str]:
-        bundles = ((n, c) for n, c in self.candidates.items() if isinstance(c, Bundle))
-        return [remark for name, bundle in bundles for remark in leak(name, bundle.card, data)]
+        """A fold's model has no sources but those of its base."""
+        remarks = []
+        for name, model in ((result.name, result.model) for result in self.ranking):
+            is_trained = isinstance(self.candidates[name], Bundle)
+            if model:
+                remarks += leak(name if is_trained else f"The base of {name}", model.card, data)
+        return remarks
 
     def verdict(self) -> list[str]:
         lines, best = self.assessment.verdict(), self.assessment
@@ -112,9 +120,7 @@ class Comparison:
     def summary(self) -> dict[str, Any]:
         best = self.assessment.summary()
         return {
-            **{
-                name: best[name] for name in ("rows", "labels", "references", "thresholds", "notes")
-            },
+            **{key: best[key] for key in ("rows", "labels", "references", "thresholds", "notes")},
             "folds": len(self.splits),
             "best": self.recommended,
             "verdict": " ".join(self.verdict()),
@@ -132,7 +138,7 @@ def compare(
     progress: bool = False,
 ) -> Comparison:
     """Rank candidates by accuracy. With `on_dask`, folds go to the current Dask client."""
-    checkpoint = Checkpoint("\0".join(texts), labels, splits, candidates)
+    checkpoint = Checkpoint("\0".join(texts), labels, splits, candidates, _files_of(candidates))
     folds = [Fold.of(texts, labels, split) for split in splits]
     calls = [
         joblib.delayed(_run)(n, fold, candidates)
@@ -152,6 +158,14 @@ def compare(
     shutil.rmtree(checkpoint.folder, ignore_errors=True)
     resumed = (len(folds) - len(calls)) * len(candidates)
     return Comparison(texts, splits, candidates, ranking, resumed)
+
+
+def _files_of(candidates: Mapping[str, Candidate]) -> list[object]:
+    """What their settings name on disk, which may change before a run resumes."""
+    methods = [c for c in candidates.values() if isinstance(c, TextClassifier)]
+    bases = {method.base for method in methods if isinstance(method, AdaptedClassifier)}
+    versions = [read_bundle(locate(base)).version for base in sorted(bases)]
+    return [*versions, *(sorted(ignored_words(method.ignored)) for method in methods)]
 
 
 def _run(number: int, fold: Fold, candidates: Mapping[str, Candidate]) -> tuple[int, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -11,13 +10,14 @@ from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle
 from tonemeter.engine import ABSTAINED
 from tonemeter.model import Model
-from tonemeter_training.ensemble.members import ParallelFitter, repeatable
+from tonemeter_training.ensemble.members import ParallelFitter
 from tonemeter_training.ensemble.splits import Split, take
 from tonemeter_training.evaluation.baselines import predict_baseline
 from tonemeter_training.evaluation.candidates import Baseline, Candidate
 from tonemeter_training.evaluation.metrics import Outcome
 from tonemeter_training.features.feature_sets import DIMENSIONS, MAX_WORDS, feature_set, unigrams
 from tonemeter_training.features.memoize import memoizing
+from tonemeter_training.seeding import repeatable
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,8 @@ class Trial:
         def among(probabilities: Array) -> Array:
             if model.labels == tuple(labels):
                 return probabilities
-            shares = (probabilities + 1e-12) @ places
-            rescaled: Array = shares / shares.sum(1, keepdims=True)
-            return rescaled
+            chosen = (probabilities + 1e-12) @ places
+            return np.asarray(chosen / chosen.sum(1, keepdims=True))
 
         members = {name: among(member) for name, member in results.members.items()}
         return cls(among(results.probabilities), results.choices == ABSTAINED, members)
@@ -82,10 +81,10 @@ def run_trials(fold: Fold, candidates: Mapping[str, Candidate], keep: bool) -> d
 def _try(fold: Fold, candidate: Candidate, keep: bool) -> Trial:
     if isinstance(candidate, Baseline):
         return _try_baseline(fold, candidate)
-    is_trained = isinstance(candidate, Bundle)
-    bundle: Any = (
-        candidate if is_trained else clone(candidate).fit(fold.train, fold.labels).compile()
-    )
+    if isinstance(candidate, Bundle):
+        bundle = candidate
+    else:
+        bundle = clone(candidate).fit(fold.train, fold.labels).compile()
     trial = Trial.of(Model(bundle, "trial", threads=1), fold.test, np.unique(fold.labels).tolist())
     return replace(trial, bundle=bundle) if keep else trial
 

@@ -5,10 +5,10 @@ from gensim.models import Word2Vec
 
 from tonemeter.arrays import Array
 from tonemeter.bundle import FeatureSettings
-from tonemeter_training.ensemble.members import seed_for
 from tonemeter_training.features import views
 from tonemeter_training.features.memoize import memoized
 from tonemeter_training.features.vocabulary import Vocabulary, tokenized
+from tonemeter_training.seeding import seed_for
 
 UNIGRAMS = {"uni_tf": views.unscaled, "uni_tfidf": views.idf}
 WORD2VEC = {

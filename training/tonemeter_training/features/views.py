@@ -31,7 +31,7 @@ def as_stored(numbers: Array) -> Array:
     return numbers.astype(np.float16).astype(numbers.dtype)
 
 
-def texts_holding(counts: Matrix) -> Array:
+def document_frequency_of(counts: Matrix) -> Array:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
@@ -41,16 +41,22 @@ def unscaled(counts: Matrix, labels: Array) -> Array:
 
 def idf(counts: Matrix, labels: Array) -> Array:
     """scikit-learn's smoothed inverse document frequency, and zero for what no text holds."""
-    holding = texts_holding(counts)
-    return np.where(holding, 1 + np.log((1 + counts.shape[0]) / (1 + holding)), 0)
+    document_frequency = document_frequency_of(counts)
+    return np.where(
+        document_frequency, 1 + np.log((1 + counts.shape[0]) / (1 + document_frequency)), 0
+    )
 
 
 def naive_bayes(counts: Matrix, labels: Array, power: float = 1.0) -> Array:
     """How unevenly the classes hold a feature: for two, the size of NBSVM's log-count ratio."""
-    holding = np.array([texts_holding(counts[labels == label]) for label in np.unique(labels)])
+    document_frequency = np.array(
+        [document_frequency_of(counts[labels == label]) for label in np.unique(labels)]
+    )
     # Classes are brought to one size first, or smoothing alone would set rare features apart.
-    sizes = holding.sum(axis=1, keepdims=True).clip(1)
-    return np.asarray(np.ptp(np.log1p(holding * (sizes.mean() / sizes)), axis=0) ** power)
+    sizes = document_frequency.sum(axis=1, keepdims=True).clip(1)
+    return np.asarray(
+        np.ptp(np.log1p(document_frequency * (sizes.mean() / sizes)), axis=0) ** power
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,10 +137,8 @@ class CharNgrams:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, scaling: Scaling) -> "CharNgrams":
-        char_ngrams, columns = (
-            vocabulary.word_char_ngrams(),
-            vocabulary.columns(Kind.CHAR_NGRAM, Kind.NEGATED),
-        )
+        char_ngrams = vocabulary.word_char_ngrams()
+        columns = vocabulary.columns(Kind.CHAR_NGRAM, Kind.NEGATED)
         own = sparse.eye_array(len(vocabulary.keys), char_ngrams.shape[1], dtype=np.float32)
         plain, *negated = (form @ char_ngrams for form in vocabulary.forms)
         holds = sparse.hstack([own + plain, *negated], format="csr")[columns]

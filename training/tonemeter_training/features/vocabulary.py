@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -44,29 +43,6 @@ def tokenized(texts: Sequence[str]) -> Iterator[list[str]]:
     for chunk in corpus.tokens(texts):
         spellings = chunk.spellings()
         yield from (spellings[start:end] for start, end in pairwise(chunk.ends.tolist()))
-
-
-def read_lines(path: Path) -> list[str]:
-    """Without comments, which start with `# `."""
-    return [line for line in path.read_text("utf-8-sig").splitlines() if not line.startswith("# ")]
-
-
-def read_words(path: Path) -> set[str]:
-    """The words of a list, as the tokeniser spells them."""
-    return {word for words in tokenized(read_lines(path)) for word in words}
-
-
-def ignored_words(entries: Sequence[str]) -> set[str]:
-    """Words and their possessives, from single words and from .txt files that list some."""
-    words = set()
-    for entry, tokens in zip(entries, tokenized(entries), strict=True):
-        if entry.endswith(".txt"):
-            words |= read_words(Path(entry))
-        elif len(tokens) == 1:
-            words.add(tokens[0])
-        else:
-            raise DataError(f"ignored: {entry} is not one word. List each word to ignore alone.")
-    return words | {f"{word}'s" for word in words}
 
 
 def spell(texts: Sequence[str]) -> dict[int, str]:
@@ -121,10 +97,9 @@ class Vocabulary:
         settings: FeatureSettings,
         *,
         max_features: int,
-        min_texts: int = 2,
         keep: Callable[[str], bool] | None = None,
     ) -> "Vocabulary":
-        """Take the commonest features: words that pass `keep`, and their n-grams in `min_texts`."""
+        """Take the commonest features: words that pass `keep`, and their n-grams that recur."""
         keys, frequencies = document_frequencies(texts, settings)
         spellings = {key: word for key, word in spell(texts).items() if not keep or keep(word)}
         if not spellings:
@@ -133,7 +108,7 @@ class Vocabulary:
         forms = word_keys(hashes, settings)
         places = np.searchsorted(keys, forms).clip(max=len(keys) - 1)
         uses = np.where(keys[places] == forms, frequencies[places], 0).sum(axis=0)
-        ngrams = np.flatnonzero((keys >> KIND_SHIFT >= Kind.BIGRAM) & (frequencies >= min_texts))
+        ngrams = np.flatnonzero((keys >> KIND_SHIFT >= Kind.BIGRAM) & (frequencies > 1))
         if keep and settings.order > 1:
             kept = [" ".join(t if keep(t) else "." for t in tokens) for tokens in tokenized(texts)]
             ngrams = ngrams[np.isin(keys[ngrams], document_frequencies(kept, settings)[0])]

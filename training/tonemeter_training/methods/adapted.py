@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from sklearn.utils.class_weight import compute_sample_weight
 
 from tonemeter.arrays import Array
-from tonemeter.bundle import Bundle, Card, read_bundle
+from tonemeter.bundle import Bundle, read_bundle
 from tonemeter.bundle.graph import Layer
+from tonemeter.bundle.networks import state_of
 from tonemeter.catalog import DEFAULT_MODEL, locate
 from tonemeter.errors import DataError
 from tonemeter.model import Model
@@ -50,11 +51,9 @@ class AdaptedClassifier(NgramStackClassifier):
         table = np.vstack([self.base_.arrays[layer.weights], self.base_.arrays[layer.bias]])
         self.inputs_, self.head_ = layer.inputs, table[:, np.isin(graph.labels, self.classes_)]
         features = replace(graph.features, ignored=self.vocabulary_.settings.ignored)
-        reader = Model(
-            dataclasses.replace(self.base_, graph=replace(graph, features=features)), _BASE
-        )
+        reading = dataclasses.replace(self.base_, graph=replace(graph, features=features))
         rows, margins = self.held_out_
-        state, is_read = reader.runner.values(take(texts, rows), layer.inputs)
+        state, is_read = Model(reading, _BASE).runner.values(take(texts, rows), layer.inputs)
         if is_read.mean() < 0.5:
             raise DataError(f"{self.base} cannot read most of these texts. Give --base none.")
         truth = np.searchsorted(self.classes_, labels[rows][is_read])
@@ -66,10 +65,10 @@ class AdaptedClassifier(NgramStackClassifier):
         results = Model(self.compile(), _OWN).predict_columns(texts, per_model=True)
         return results.probabilities, results.members
 
-    def compile(self, card: Card | None = None) -> Bundle:
-        own, base = super().compile(card), self.base_
+    def compile(self) -> Bundle:
+        own, base = super().compile(), self.base_
         blocks, arrays = graft(base, own)
-        states = {f"{network.name}.state" for network in base.graph.networks}
+        states = {state_of(network) for network in base.graph.networks}
         inputs = [name if name in states else PREFIX + name for name in self.inputs_]
         margins = [f"{name}.first" for name in self.members_.members]
         tables = {

@@ -16,9 +16,9 @@ from tonemeter.arrays import Array
 from tonemeter_training.ensemble import grid_search, learners
 from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.compiler import Compiler
-from tonemeter_training.ensemble.learners import Learner
-from tonemeter_training.ensemble.members import MemberGroup, calibrate, enough_of
-from tonemeter_training.ensemble.splits import Split, folds
+from tonemeter_training.ensemble.learners import Learner, calibrate
+from tonemeter_training.ensemble.members import MemberGroup
+from tonemeter_training.ensemble.splits import Split, enough_of, folds
 from tonemeter_training.features import views
 from tonemeter_training.features.feature_sets import (
     DIMENSIONS,
@@ -41,7 +41,7 @@ class FBSEMClassifier(TextClassifier):
 
     max_features: int = MAX_WORDS
     dimensions: int = DIMENSIONS
-    hidden: int = 16
+    hidden: int = learners.HIDDEN
     grid_search: bool = False
     balanced: bool = False
 
@@ -72,9 +72,7 @@ class FBSEMClassifier(TextClassifier):
         self.svm_ = fitter.fit("svm", svm, stacked, labels)
 
     def _group(self, name: str, counts: Matrix, labels: Array, small: Split | None) -> MemberGroup:
-        is_dense = name in WORD2VEC
-        lr = learners.multinomial(1.0 if is_dense else 4.0)
-        mlp = learners.perceptron(len(labels), self.hidden, epochs=15 if is_dense else 3)
+        lr, mlp = learners.lr_and_mlp(name in WORD2VEC, len(labels), self.hidden)
         if small:
             rows = self.views_[name].transform(counts)
             lr = grid_search.tune(self._fitter, lr, grid_search.C_GRID, rows, labels, small)

@@ -15,8 +15,8 @@ from tonemeter.bundle import FeatureSettings
 from tonemeter_training.ensemble.calibrated import CalibratedMembers
 from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.compiler import Compiler
-from tonemeter_training.ensemble.learners import Learner, svm
-from tonemeter_training.ensemble.members import MemberGroup, calibrate
+from tonemeter_training.ensemble.learners import Learner, calibrate, svm
+from tonemeter_training.ensemble.members import MemberGroup
 from tonemeter_training.features import views
 from tonemeter_training.features.opinions import opinionated_words, word_opinions
 from tonemeter_training.features.vocabulary import Matrix, Vocabulary

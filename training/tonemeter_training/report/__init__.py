@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import numpy as np
 from sklearn.base import clone
 
 from tonemeter import __version__
@@ -15,8 +13,8 @@ from tonemeter.files.labelled import Labelled
 from tonemeter_training.evaluation.assessment import Assessment
 from tonemeter_training.evaluation.comparison import Comparison, Result
 from tonemeter_training.evaluation.metrics import Scores
-from tonemeter_training.methods import METHODS
 from tonemeter_training.methods.frequency import FrequencyClassifier
+from tonemeter_training.pipeline import joined
 from tonemeter_training.report import charts, evidence
 from tonemeter_training.report.frequencies import frequencies
 
@@ -30,12 +28,10 @@ class _Row:
 
 @dataclass(frozen=True)
 class _Page:
-    """`counter` is a frequency method, if one is of interest."""
-
     title: str
     rows: list[_Row]
     verdict: list[str]
-    counter: Any
+    frequency_model: FrequencyClassifier | None
     command: str | None = None
 
 
@@ -47,8 +43,9 @@ def write_assessment(assessment: Assessment, data: Sequence[Labelled], path: Pat
     ]
     card, counter = assessment.model and assessment.model.card, None
     if card and card.method.startswith("frequency"):
-        counter = METHODS[card.method](
-            emoticons=card.recipe.get("settings", {}).get("emoticons", True)
+        counter = FrequencyClassifier(
+            learner="svm" if card.method.endswith("svm") else "lr",
+            emoticons=card.recipe.get("settings", {}).get("emoticons", True),
         )
     title = f"{assessment.name} on {', '.join(source.name for source in data)}"
     _write(_Page(title, rows, assessment.verdict(), counter), assessment, data, path)
@@ -60,12 +57,8 @@ def write_comparison(
     rows = [_Row(result.name, result.scores, result) for result in comparison.ranking]
     counters = (c for c in comparison.candidates.values() if isinstance(c, FrequencyClassifier))
     title, counter = f"Which method suits {data.name}?", next(map(clone, counters), None)
-    _write(
-        _Page(title, rows, comparison.verdict(), counter, command),
-        comparison.assessment,
-        [data],
-        path,
-    )
+    page = _Page(title, rows, comparison.verdict(), counter, command)
+    _write(page, comparison.assessment, [data], path)
 
 
 def _write(page: _Page, subject: Assessment, data: Sequence[Labelled], path: Path) -> None:
@@ -73,8 +66,7 @@ def _write(page: _Page, subject: Assessment, data: Sequence[Labelled], path: Pat
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     pages.filters["percent"] = lambda share: "–" if share is None else f"{100 * share:.1f}"
     pages.filters["thousands"] = "{:,.0f}".format
-    texts = [text for source in data for text in source.texts]
-    labels = np.array([label for source in data for label in source.labels])
+    texts, labels = joined(data)
     lines = [f"{s.name} {n}" if data[1:] else str(n) for s in data for n in s.lines]
     shown = {row.name for row in page.rows}
     others = [_Row(n, o.scores()) for n, o in subject.references.items() if n not in shown]
@@ -84,8 +76,8 @@ def _write(page: _Page, subject: Assessment, data: Sequence[Labelled], path: Pat
         subject=subject,
         version=__version__,
         curves=charts.curves(subject.outcome),
-        words=subject.model and evidence.telling_words(subject.model, texts),
-        frequencies=page.counter and frequencies(page.counter, texts, labels),
+        words=subject.model and evidence.top_words(subject.model, texts),
+        frequencies=page.frequency_model and frequencies(page.frequency_model, texts, labels),
         mistakes=evidence.confident_mistakes(subject, lines),
     )
     with replacing(path) as draft:

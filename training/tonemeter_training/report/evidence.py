@@ -26,7 +26,7 @@ class TellingWord(NamedTuple):
     texts: int
 
 
-class TellingWords(NamedTuple):
+class TopWords(NamedTuple):
     sides: dict[str, list[TellingWord]]
     read: int
     of: int
@@ -40,7 +40,7 @@ class Mistake(NamedTuple):
     confidence: float
 
 
-def telling_words(model: Model, texts: Sequence[str]) -> TellingWords:
+def top_words(model: Model, texts: Sequence[str]) -> TopWords:
     """The words with the heaviest mean weights each way, as they are most often written."""
     most = _SLOW_CHARACTERS_READ if model.is_slow else _CHARACTERS_READ
     sample = texts[:: sum(map(len, texts)) // most + 1]
@@ -64,9 +64,7 @@ def telling_words(model: Model, texts: Sequence[str]) -> TellingWords:
         found.sort(key=lambda word: -abs(word.weight) * word.texts / (word.texts + _PRIOR_USES))
         return found[:WORDS_SHOWN]
 
-    return TellingWords(
-        {"negative": heaviest(-1), "positive": heaviest(1)}, len(sample), len(texts)
-    )
+    return TopWords({"negative": heaviest(-1), "positive": heaviest(1)}, len(sample), len(texts))
 
 
 def confident_mistakes(subject: Assessment, lines: Sequence[str]) -> list[Mistake]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from tonemeter.engine import corpus
 from tonemeter.errors import DataError
 from tonemeter_training.ensemble.learners import first_layer
 from tonemeter_training.ensemble.splits import require_enough, take
+from tonemeter_training.methods.frequency import FrequencyClassifier
 from tonemeter_training.report.charts import COLOURS, GUIDE, Chart, blank, finish
 
 STEMS_LISTED = 12
@@ -25,7 +25,9 @@ class Frequencies:
     charts: list[Chart]
 
 
-def frequencies(estimator: Any, texts: list[str], labels: Array) -> Frequencies | None:
+def frequencies(
+    estimator: FrequencyClassifier, texts: list[str], labels: Array
+) -> Frequencies | None:
     """Fit a frequency method on the positive and negative rows, if they are enough, and draw it."""
     polar = np.flatnonzero(labels != "neutral")
     texts, labels = take(texts, polar), labels[polar]
@@ -41,7 +43,7 @@ def frequencies(estimator: Any, texts: list[str], labels: Array) -> Frequencies 
     return Frequencies(len(texts), listed, [words, _texts(estimator, texts, labels)])
 
 
-def _as_written(estimator: Any, texts: list[str]) -> list[str]:
+def _as_written(estimator: FrequencyClassifier, texts: list[str]) -> list[str]:
     """Each stem as its commonest word, in that word's commonest spelling."""
     spellings, first = Counter[tuple[str, str]](), 0
     for chunk in corpus.tokens(texts):
@@ -52,7 +54,7 @@ def _as_written(estimator: Any, texts: list[str]) -> list[str]:
         first += len(chunk.ends) - 1
     stems, found = estimator.stem_counts_, dict[str, str]()
     for (word, spelling), _ in spellings.most_common():
-        found.setdefault(stems.of_words.get(word), spelling)
+        found.setdefault(stems.of_words.get(word, ""), spelling)
     return [found.get(stem, stem) for stem in stems.stems]
 
 
@@ -80,7 +82,7 @@ def _words(stems: list[str], counts: Array) -> Chart:
     return finish("Words", axes)
 
 
-def _texts(estimator: Any, texts: list[str], labels: Array) -> Chart:
+def _texts(estimator: FrequencyClassifier, texts: list[str], labels: Array) -> Chart:
     axes = blank("Sum of positive counts", "Sum of negative counts", 4)
     sums = estimator.sums(texts)
     shown = slice(None, None, len(texts) // TEXTS_PLOTTED + 1)

@@ -55,27 +55,20 @@ def sum_without(
     rest: Sums,
 ) -> None:
     """`span` is the word's first and last token. `ends` are those of the parts of `occurrences`."""
-    count = _find_covering(
-        work.occurrences, ends, span[0], span[1], removal.cursors, removal.covering
-    )
+    count = _find_covering(work.occurrences, ends, span, removal)
     _list_changes(work, ends[2], salt, removal.covering[:count], removal.changed)
     _apply_changes(plan, removal.changed, count, whole, rest)
 
 
 @subroutine
 def _find_covering(
-    occurrences: Array,
-    ends: tuple[int, ...],
-    first: int,
-    last: int,
-    cursors: Array,
-    covering: Array,
+    occurrences: Array, ends: tuple[int, ...], span: tuple[int, int], removal: Removal
 ) -> int:
     """List the known occurrences that touch some tokens.
 
     Each of the three parts is in the text's order, so its cursor only moves on.
     """
-    count = 0
+    (first, last), cursors, covering, count = span, removal.cursors, removal.covering, 0
     for part, stop in enumerate(ends):
         while cursors[part] < stop and occurrences[cursors[part]].last_token < first:
             cursors[part] += 1
@@ -101,9 +94,8 @@ def _list_changes(
         slot.count -= occurrence.weight
         after.row, after.count = occurrence.row, slot.count
     for at in covering:
-        slot_of(work, occurrences, salt, work.occurrences[at].row).count += work.occurrences[
-            at
-        ].weight
+        occurrence = work.occurrences[at]
+        slot_of(work, occurrences, salt, occurrence.row).count += occurrence.weight
 
 
 @subroutine

@@ -21,7 +21,7 @@ from tonemeter.engine.text.language import fetch_samples, is_other_language, kno
 from tonemeter.engine.text.lexicon import load_lexicon
 from tonemeter.engine.text.scopes import emphasise, mark_scopes
 from tonemeter.engine.text.tokenizer import tokenize
-from tonemeter.engine.text.tokenizer.tokens import PUNCTUATION, SENTENCE, WORD, Scanner
+from tonemeter.engine.text.tokenizer.tokens import PUNCTUATION, SENTENCE, WORD, Scanner, wide
 from tonemeter.engine.text.unicode import load_unicode_table, starts_character
 from tonemeter.engine.workspace import Workspace, new_workspace
 
@@ -190,10 +190,8 @@ def _character(token: Any, letters: Array, at: int) -> tuple[int, int]:
     """The bytes of a word's character as one number, and the position after them."""
     if not token.letters_start <= at < token.letters_end:
         return _EDGE, at + 1
-    character = 0
-    while not character or (
-        at < token.letters_end and not starts_character(letters[np.uint64(at)])
-    ):
+    character, at = wide(letters[np.uint64(at)]), at + 1
+    while at < token.letters_end and not starts_character(letters[np.uint64(at)]):
         character, at = character << 8 | letters[np.uint64(at)], at + 1
     return character, at
 

@@ -75,10 +75,8 @@ def list_aspects(
 @inline
 def _end_of_run(work: Workspace, stride: int, first: int, count: int) -> int:
     for number in range(first, count):
-        token, inside = (
-            work.tokens[number],
-            work.states[np.uint64((number + 1) * stride + _LOGITS + _INSIDE)],
-        )
+        token = work.tokens[number]
+        inside = work.states[np.uint64((number + 1) * stride + _LOGITS + _INSIDE)]
         if not inside > 0 or token.kind != WORD or (number > first and token.gap & PAUSE):
             return number
     return count

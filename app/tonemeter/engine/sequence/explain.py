@@ -36,8 +36,6 @@ def pool_change(
         store(room, state, load_wide(work.states, start * stride + state))
         store(room, (size + 1) * stride + state, load_wide(work.states, (end + 1) * stride + state))
     run_layers(network, room, size)
-    (after, weight_after), (before, weight) = (
-        pool(network, room, 0, size),
-        pool(network, work.states, start, end),
-    )
+    after, weight_after = pool(network, room, 0, size)
+    before, weight = pool(network, work.states, start, end)
     return after - before, weight_after - weight

@@ -58,10 +58,8 @@ def stride_of(network: Network) -> int:
 @inline
 def embed(network: Network, work: Workspace, number: int, gap: int, room: Array, at: int) -> None:
     """Start a token's `x` from its word, and from the gap before it."""
-    row, unknown = (
-        work.occurrences[np.uint64(number)].row,
-        FIRST_LAYER + network.layers * LAYER_SIZE,
-    )
+    row = work.occurrences[np.uint64(number)].row
+    unknown = FIRST_LAYER + network.layers * LAYER_SIZE
     word = unknown if row == MISSING else network.embeddings[np.uint64(row - network.first_word)]
     pause = PAUSE_ROWS + WIDTH * PAUSES[np.uint64(gap & PAUSE)]
     store(room, at + X, load_wide(network.weights, word) + load_wide(network.weights, pause))
@@ -138,14 +136,10 @@ def write_state(network: Network, total: Any, weights: Any, values: Array, at: i
     """From a text's `pool`."""
     size, last_rows = weights + np.float32(PRIOR_WEIGHT), TEXT + WIDTH * WIDTH
     store(values, at, total / size)
-    start = load_wide(network.weights, last_rows) * math.log(size) + load_wide(
-        network.weights, last_rows + WIDTH
-    )
-    store(
-        values,
-        at,
-        at_least(product(values, at, load_square(network.weights, TEXT, WIDTH), start), _ZERO),
-    )
+    by_length = load_wide(network.weights, last_rows) * math.log(size)
+    bias = by_length + load_wide(network.weights, last_rows + WIDTH)
+    square = load_square(network.weights, TEXT, WIDTH)
+    store(values, at, at_least(product(values, at, square, bias), _ZERO))
 
 
 @inline

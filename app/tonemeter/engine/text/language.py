@@ -49,17 +49,14 @@ def _sampled_word(scanner: Scanner, count: int, sample: int) -> Any:
 
 @subroutine
 def _count_votes(scanner: Scanner, count: int) -> int:
-    total = 0
+    data, letters, total = scanner.data, scanner.letters, 0
     for number in range(0, count, count // _MOST_VOTES + 1):
         token = scanner.tokens[number]
         value = find(scanner.lexicon, token.hash)
-        vote = (
-            _vote_by_letters(scanner.letters, token) if value == MISSING else field_of(value, VOTE)
-        )
-        may_be_name = number > 0 and not token.gap & PAUSE and is_capitalised(scanner.data, token)
-        total += (
-            vote // 2 if vote > 0 and may_be_name and scanner.data[token.start] < 0x80 else vote
-        )
+        vote = _vote_by_letters(letters, token) if value == MISSING else field_of(value, VOTE)
+        is_mid_sentence = number > 0 and not token.gap & PAUSE
+        may_be_name = is_mid_sentence and is_capitalised(data, token) and data[token.start] < 0x80
+        total += vote // 2 if vote > 0 and may_be_name else vote
     return total
 
 

@@ -89,9 +89,8 @@ def _list_tokens(
         if like_mail:
             weigh_message(scanner, found)
         tokens = with_room(tokens, size + found)
-        letters = with_room(
-            letters, spelled + found + (work.tokens[found - 1].letters_end if found else 0)
-        )
+        length = work.tokens[found - 1].letters_end if found else 0
+        letters = with_room(letters, spelled + length + found)
         for token in work.tokens[:found]:
             tokens[size], capitalised[size] = token, is_capitalised(data, token)
             tokens[size].letters_start = spelled

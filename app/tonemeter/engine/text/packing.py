@@ -33,9 +33,8 @@ def _pack_arrow(texts: Any) -> Packed:
     import pyarrow.compute as pc
 
     texts.validate(full=True)  # kernels trust their UTF-8, and a Parquet file need not hold it
-    ended = pc.binary_replace_slice(
-        texts.fill_null("").cast("large_binary"), _BEYOND, _BEYOND, _END
-    )
+    filled = texts.fill_null("").cast("large_binary")
+    ended = pc.binary_replace_slice(filled, _BEYOND, _BEYOND, _END)
     return _packed(b"".join([ended.buffers()[2], _PADDING]), len(texts))
 
 

@@ -21,17 +21,16 @@ FILE = Path(__file__).with_name("unicode.npz")
 SIZE = 0x20000
 GROWTH = 2  # a normal form has at most this many code points for each byte read
 TERMINATOR = 0xFF  # ends each text, as no UTF-8 holds this byte
+LOWER_CASE = 0x20  # the bit that makes an ASCII letter small
 
-LETTER, DIGIT, JOINER, IDEOGRAPH, PICTOGRAPH, SYMBOL, SPACE, END = range(
-    8
-)  # compared by their order
+# The kinds of character. Code compares them by this order.
+LETTER, DIGIT, JOINER, IDEOGRAPH, PICTOGRAPH, SYMBOL, SPACE, END = range(8)
 
 _LAST_IDEOGRAPH = 0x3FFFF
 _ENTITIES = name2codepoint | {"apos": ord("'")}
 _ENTITY_INDEX = index_constants({hash_characters(name): point for name, point in _ENTITIES.items()})
 _LONGEST_ENTITY = 10
 _AMPERSAND, _SEMICOLON, _HASH, _ZERO, _NINE, _A, _F, _X = b"&;#09afx"
-_LOWER_CASE = 0x20
 
 
 @functools.cache
@@ -123,13 +122,13 @@ def _entity(data: bytes, at: int) -> tuple[int, int]:
 
 @inline
 def _number(data: bytes, start: int, end: int) -> int:
-    base = 16 if data[start] | _LOWER_CASE == _X else 10
+    base = 16 if data[start] | LOWER_CASE == _X else 10
     number = 0
     for at in range(start + (base == 16), end):
         if _ZERO <= data[at] <= _NINE:
             number = number * base + data[at] - _ZERO
-        elif base == 16 and _A <= data[at] | _LOWER_CASE <= _F:
-            number = number * base + (data[at] | _LOWER_CASE) - _A + 10
+        elif base == 16 and _A <= data[at] | LOWER_CASE <= _F:
+            number = number * base + (data[at] | LOWER_CASE) - _A + 10
         else:
             return MISSING
     return number

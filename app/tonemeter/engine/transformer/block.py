@@ -12,9 +12,11 @@ from tonemeter.bundle.networks import ASPECT_OUTPUTS, IGNORED, WINDOW, Transform
 from tonemeter.engine.hashing import hash_spelling, word_key
 from tonemeter.engine.text.listing import list_tokens
 from tonemeter.engine.text.packing import Packed
+from tonemeter.engine.text.tokenizer.tokens import PAUSES, SENTENCE
 from tonemeter.engine.transformer.encoder import Encoder
 from tonemeter.engine.transformer.wordpieces import WordPieces, are_names
 
+_WORD = int(Kind.WORD)
 _WHOLE_TEXT = 48  # tokens, up to which all are read again to weigh one
 _BLOCK, _REACH = 10, 7  # in a longer text, tokens are weighed in blocks, with so many each side
 
@@ -31,9 +33,8 @@ class _Message(NamedTuple):
     def only(self, kept: Array) -> "_Message":
         """A deleted token's pause passes to the next."""
         pauses = np.maximum.reduceat(self.pauses[: kept[-1] + 1], np.r_[kept[0], kept[:-1] + 1])
-        return _Message(
-            [self.words[n] for n in kept], pauses, self.is_name[kept], self.starts[kept], True
-        )
+        words = [self.words[number] for number in kept]
+        return _Message(words, pauses, self.is_name[kept], self.starts[kept], is_read=True)
 
 
 class TransformerBlock:
@@ -46,7 +47,7 @@ class TransformerBlock:
         self._aspects = own["aspects"].astype(np.float32)
         keys = arrays["keys"][rows_of(arrays["keys"], Kind.WORD, Kind.WORD)]
         self._rows = dict(zip(keys.tolist(), arrays["words"].tolist(), strict=False))
-        self._rows |= {word_key(int(Kind.WORD), hash_spelling(word)): IGNORED for word in ignored}
+        self._rows |= {word_key(_WORD, hash_spelling(word)): IGNORED for word in ignored}
 
     def read(self, texts: Packed) -> tuple[Array, Array]:
         """Each text's state, and the aspect logits of all their tokens."""
@@ -76,36 +77,26 @@ class TransformerBlock:
             for number in range(start, min(count, start + block)):
                 if len(kept := around[message.starts[around] != message.starts[number]]):
                     after, size_after, _ = self._run(message.only(kept))
-                    states[1 + number] = (total + after - before) / (
-                        size + size_after - size_before
-                    )
+                    rest = size + size_after - size_before
+                    states[1 + number] = (total + after - before) / rest
         return states
 
     def _messages(self, texts: Packed) -> list[_Message]:
-        listed, kind = list_tokens(texts), int(Kind.WORD)
+        listed, messages = list_tokens(texts), []
         tokens, spellings, pauses = listed.tokens, listed.spellings(), listed.pauses()
-        rows = np.array(
-            [self._rows.get(word_key(kind, word), 0) for word in tokens["hash"].tolist()]
-        )
-        is_name, messages = are_names(rows > 0, rows == IGNORED, listed.capitalised), []
-        for (start, end), is_foreign in zip(
-            pairwise(listed.ends.tolist()), listed.other_language, strict=True
-        ):
+        rows = np.array([self._row_of(word) for word in tokens["hash"].tolist()])
+        is_name = are_names(rows > 0, rows == IGNORED, listed.capitalised)
+        for text, (start, end) in enumerate(pairwise(listed.ends.tolist())):
             kept = start + np.flatnonzero(tokens["weight"][start:end])
-            between = np.where(
-                np.diff(kept, prepend=-2) > 1, pauses[start] if len(kept) else 0, pauses[kept]
-            )
-            is_read = len(kept) > 0 and not (is_foreign and self._english)
-            messages.append(
-                _Message(
-                    [spellings[n] for n in kept],
-                    between,
-                    is_name[kept],
-                    tokens["start"][kept],
-                    is_read,
-                )
-            )
+            follows_cut = np.diff(kept, prepend=-2) > 1
+            between = np.where(follows_cut, PAUSES[SENTENCE], pauses[kept])
+            words, starts = [spellings[number] for number in kept], tokens["start"][kept]
+            is_read = bool(words) and not (self._english and listed.other_language[text])
+            messages.append(_Message(words, between, is_name[kept], starts, is_read))
         return messages
+
+    def _row_of(self, word: int) -> int:
+        return int(self._rows.get(word_key(_WORD, word), 0))
 
     def _run(self, message: _Message) -> tuple[Array, int, Array]:
         """The sum and the number of its pieces' states, in windows; and its tokens' logits."""

@@ -18,10 +18,8 @@ class Encoder:
     def __init__(self, shape: Transformer, arrays: dict[str, Array]) -> None:
         import onnxruntime
 
-        self._embeddings, self._positions = (
-            arrays["embeddings"],
-            arrays["positions"].astype(np.float32),
-        )
+        self._embeddings = arrays["embeddings"]
+        self._positions = arrays["positions"].astype(np.float32)
         self._scales = arrays["embeddings.scales"].astype(np.float32)[:, None]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

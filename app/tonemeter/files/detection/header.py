@@ -150,9 +150,8 @@ def _survey_rows(header: Row, below: Sequence[Row]) -> int:
     if filled(third) and all(str(cell).startswith('{"ImportId":') for cell in filled(third)):
         return 2
     is_qualtrics = any(pair in _QUALTRICS.items() for pair in zip(header, second, strict=False))
-    return int(
-        is_qualtrics or (not filled(second[:1]) and not _SURVEYMONKEY.isdisjoint(second[1:]))
-    )
+    is_surveymonkey = not filled(second[:1]) and not _SURVEYMONKEY.isdisjoint(second[1:])
+    return int(is_qualtrics or is_surveymonkey)
 
 
 def _names(header: Row, rows: Sequence[Row]) -> list[str]:

@@ -102,6 +102,5 @@ def _within(given: str, values: Collection[str]) -> list[str]:
     if not ends or not all(map(_NUMBER.fullmatch, ends.groups())):
         return [given]
     low, high = sorted(map(float, ends.groups()))
-    return sorted(
-        (v for v in values if _NUMBER.fullmatch(v) and low <= float(v) <= high), key=float
-    )
+    numbers = sorted(filter(_NUMBER.fullmatch, values), key=float)
+    return [number for number in numbers if low <= float(number) <= high]

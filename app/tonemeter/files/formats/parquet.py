@@ -22,9 +22,8 @@ def read_parquet(path: Path) -> Table:
         first = 1
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             for batch in file.iter_batches(rows, use_threads=False):
-                yield Chunk(
-                    pa.record_batch(batch.columns, schema), range(first, first + len(batch))
-                )
+                lines = range(first, first + len(batch))
+                yield Chunk(pa.record_batch(batch.columns, schema), lines)
                 first += len(batch)
 
     names = _class_names((stored.metadata or {}).get(b"huggingface", b"{}"))

@@ -47,9 +47,8 @@ def check_output(sources: Sequence[str], output: Path) -> None:
     if not output.parent.is_dir() or output.is_dir():
         raise DataError(f"--output: {output} is not a file in a folder that exists.")
     for source in filter(Path.exists, map(Path, sources)):
-        if output.resolve().is_relative_to(source.resolve()) or (
-            output.exists() and output.samefile(source)
-        ):
+        is_same = output.exists() and output.samefile(source)
+        if is_same or output.resolve().is_relative_to(source.resolve()):
             raise DataError(
                 f"--output is, or lies within, the input {source}. Choose another place."
             )
@@ -76,9 +75,8 @@ def score_rows(rows: Rows, output: Path, scorer: Scorer) -> Written:
             writer.write(encoded)
             return results
 
-        scored = stack.enter_context(
-            closing(in_order(score, map(_whole, rows.chunks), scorer.width))
-        )
+        batches = map(_whole, rows.chunks)
+        scored = stack.enter_context(closing(in_order(score, batches, scorer.width)))
         for results in stack.enter_context(closing(in_order(write, scored, threads=1))):
             sentiments.update(results.count_sentiments())
             warnings.update(results.count_warnings())

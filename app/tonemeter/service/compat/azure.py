@@ -11,7 +11,7 @@ from pydantic import ConfigDict, FailFast, Field
 
 from tonemeter.engine import sentence_spans
 from tonemeter.errors import InvalidRequestError, TonemeterError
-from tonemeter.model import Model as Loaded
+from tonemeter.model import Model
 from tonemeter.prediction import Aspect, Label, Prediction, is_mixed
 from tonemeter.service.compat.translation import (
     ForeignRequest,
@@ -23,7 +23,7 @@ from tonemeter.service.compat.translation import (
 )
 from tonemeter.service.http.answers import Answer
 from tonemeter.service.http.problems import Dialect, Problem
-from tonemeter.service.http.routes import Model
+from tonemeter.service.http.routes import RequestedModel
 from tonemeter.service.http.scoring_route import ScoringRoute
 
 MAX_DOCUMENTS = 5000
@@ -132,7 +132,7 @@ class _Analysis(_Shape):
 
 
 @router.post("/language/:analyze-text", **documented())
-def analyze_sentiment(request: AnalysisRequest, served: Model) -> Answer:
+def analyze_sentiment(request: AnalysisRequest, served: RequestedModel) -> Answer:
     """For `azure-ai-textanalytics`."""
     model, documents = served.model, request.input.documents
     if len({document.id for document in documents}) < len(documents):
@@ -161,7 +161,7 @@ def analyze_sentiment(request: AnalysisRequest, served: Model) -> Answer:
     return Answer([body], [results])
 
 
-def _analysis(document: Document, answer: Prediction, model: Loaded, unit: Unit) -> _Analysis:
+def _analysis(document: Document, answer: Prediction, model: Model, unit: Unit) -> _Analysis:
     text, spans = document.text, sentence_spans(document.text)
     texts, offset = [text[start:end] for start, end in spans], _offsets(text, unit)
     parts = [answer] if texts == [text.strip()] else model.predict_columns(texts).predictions()

@@ -21,7 +21,7 @@ from tonemeter.service.compat.translation import (
 )
 from tonemeter.service.http.answers import Answer
 from tonemeter.service.http.problems import Dialect, Problem
-from tonemeter.service.http.routes import Model
+from tonemeter.service.http.routes import RequestedModel
 from tonemeter.service.http.scoring_route import ScoringRoute
 
 _MEDIA_TYPE = "application/x-amz-json-1.1"
@@ -82,7 +82,7 @@ class DetectionRequest(PlainRequest):
 
 @router.post("/", include_in_schema=False, response_model=None)
 @router.post("", **documented(_MEDIA_TYPE))
-def detect_sentiment(request: DetectionRequest, served: Model) -> Answer:
+def detect_sentiment(request: DetectionRequest, served: RequestedModel) -> Answer:
     """For `boto3`: one `Text`, or a `TextList`."""
     if error := language_error(request.language, served.model):
         raise error

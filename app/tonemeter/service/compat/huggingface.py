@@ -17,8 +17,8 @@ from tonemeter.service.compat.translation import (
     verdict,
 )
 from tonemeter.service.http.answers import Answer
-from tonemeter.service.http.problems import Dialect, Problem
-from tonemeter.service.http.routes import Model
+from tonemeter.service.http.problems import OPTIONAL_KEY, Dialect, Problem
+from tonemeter.service.http.routes import RequestedModel
 from tonemeter.service.http.scoring_route import ScoringRoute
 
 router = APIRouter(prefix="/compat/huggingface", route_class=ScoringRoute)
@@ -48,8 +48,8 @@ class ClassificationRequest(PlainRequest):
 
 
 @router.post("/", include_in_schema=False, response_model=None)
-@router.post("", **documented())
-def text_classification(request: ClassificationRequest, served: Model) -> Answer:
+@router.post("", **documented(), openapi_extra={"security": OPTIONAL_KEY})
+def text_classification(request: ClassificationRequest, served: RequestedModel) -> Answer:
     """For `huggingface_hub`: each text's labels, the most probable first."""
     texts = [request.inputs] if isinstance(request.inputs, str) else request.inputs
     answers, results = score(texts, request, served.model)

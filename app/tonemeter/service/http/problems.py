@@ -13,6 +13,7 @@ from starlette.responses import Response
 from tonemeter import errors, limits
 
 MEDIA_TYPE = "application/problem+json"
+OPTIONAL_KEY: list[dict[str, list[str]]] = [{}, {"key": []}]  # as OpenAPI says it
 LONGEST_DETAIL = 1500  # in bytes, which keeps a problem under 2 kB
 
 # Each error's status, and when it is given.

@@ -37,7 +37,8 @@ async def _service(request: Request) -> Any:
 
 
 Running = Annotated[Service, Depends(_service)]
-Model = Annotated[Served, Depends(_service)]  # `ScoringRoute` passes the one that is asked for
+# `ScoringRoute` passes the one that is asked for
+RequestedModel = Annotated[Served, Depends(_service)]
 
 
 def gives(
@@ -60,7 +61,7 @@ others = APIRouter()
 @scoring.post(
     "/predict", **gives(Prediction, *(p for p in _SCORING if p is not errors.BatchTooLargeError))
 )
-def predict(request: PredictRequest, served: Model) -> Answer:
+def predict(request: PredictRequest, served: RequestedModel) -> Answer:
     """Score one text."""
     return answer_one(request, served)
 
@@ -69,7 +70,7 @@ def predict(request: PredictRequest, served: Model) -> Answer:
     "/predict/batch",
     **gives(BatchAnswer, *(p for p in _SCORING if p is not errors.EmptyTextError)),
 )
-def predict_batch(request: BatchRequest, served: Model) -> Answer:
+def predict_batch(request: BatchRequest, served: RequestedModel) -> Answer:
     """Score up to 10,000 texts. One that cannot be scored has an `error` in its place."""
     return answer_batch(request, served)
 

@@ -112,7 +112,8 @@ def _score(job: Job, rows: Rows, model: "Model") -> Event:
     from tonemeter.files.output.scoring import Scorer, score_rows
 
     score = partial(model.predict_columns, aspects=model.gives_aspects, targets=job.targets)
-    return Event(written=score_rows(rows, Path(job.output), Scorer(score, 1)).sentiments.total())
+    score_rows(rows, Path(job.output), Scorer(score, 1))
+    return Event()
 
 
 def run(job: Job, stream: BinaryIO) -> Event:

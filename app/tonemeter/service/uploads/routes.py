@@ -5,7 +5,7 @@ import pickle
 import re
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
@@ -22,6 +22,7 @@ from tonemeter.model import Model
 from tonemeter.service.http.body import Body
 from tonemeter.service.http.requests import Target
 from tonemeter.service.http.routes import Running, gives
+from tonemeter.service.state import Service
 from tonemeter.service.uploads.shapes import Columns, Event, Job
 
 _LONGEST_EVENT = 256 << 20
@@ -63,8 +64,7 @@ async def _uploaded(request: Request, service: Running, name: Name) -> AsyncIter
     with service.queue.place(), TemporaryDirectory(prefix="tonemeter-") as folder:
         path = Path(folder, re.sub(r"[^\w. ()-]", "_", name)[-60:].lstrip(". -") or "file")
         await body.save(path)
-        async with service.queue.file_job:
-            yield path
+        yield path
 
 
 async def _reading(text_column: Texts, sheet: Sheet = None) -> ReadOptions:
@@ -76,9 +76,24 @@ Reading = Annotated[ReadOptions, Depends(_reading)]
 
 
 async def _events(
-    job: Job, folder: Path, model: Model | None = None
+    service: Service, job: Job, folder: Path, model: Model | None = None
 ) -> AsyncGenerator[Event, None]:
-    """The last is an error or a result. What the process says on failing may quote a text."""
+    """The last is an error or a result. The next job may start while that is being sent."""
+    async with service.queue.file_job, _started(job, folder, model) as lines:
+        while (event := _decode(await lines.readline())).rows is not None:
+            yield event
+    yield event
+
+
+def _decode(line: bytes) -> Event:
+    return msgspec.json.decode(line, type=Event) if line.endswith(b"\n") else Event(error=_STOPPED)
+
+
+@asynccontextmanager
+async def _started(
+    job: Job, folder: Path, model: Model | None
+) -> AsyncIterator[asyncio.StreamReader]:
+    """A job's process, as its output. What it says on failing may quote a text, and is dropped."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "tonemeter.service.uploads.job"),
         cwd=folder,
@@ -91,11 +106,7 @@ async def _events(
     assert process.stdout
     try:
         process.stdin.write(pickle.dumps(job) + await asyncio.to_thread(pickle.dumps, model))
-        while (line := await process.stdout.readline()).endswith(b"\n"):
-            yield (event := msgspec.json.decode(line, type=Event))
-            if event.rows is None:
-                return
-        yield Event(error=_STOPPED)
+        yield process.stdout
     finally:
         with suppress(ProcessLookupError):
             process.kill()
@@ -112,9 +123,12 @@ async def _outcome(request: Request, events: AsyncGenerator[Event, None]) -> Eve
 
 
 @router.post("/inspect", **_takes_a_file(Columns))
-async def inspect_file(request: Request, path: Uploaded, reading: Reading) -> Response:
+async def inspect_file(
+    request: Request, service: Running, path: Uploaded, reading: Reading
+) -> Response:
     """The columns of a CSV, xlsx, JSON or Parquet file."""
-    event = await _outcome(request, _events(Job("inspect", path.name, reading), path.parent))
+    job = Job("inspect", path.name, reading)
+    event = await _outcome(request, _events(service, job, path.parent))
     return Response(msgspec.json.encode(event.columns), media_type="application/json")
 
 
@@ -129,7 +143,7 @@ async def summarize_file(
 ) -> Response:
     """Lines of `{"rows", "of"}` as the work goes on, and then a `result` or an `error`."""
     job = Job("summarize", path.name, reading, by, tuple(targets))
-    events = _events(job, path.parent, service.registry.get(model, bool(targets)).model)
+    events = _events(service, job, path.parent, service.registry.get(model, bool(targets)).model)
     if (first := await anext(events)).error:
         await events.aclose()
         raise errors.InvalidFileError(first.error)
@@ -157,9 +171,8 @@ async def score_file(
 ) -> Response:
     """The file with each row's answer and aspects, as `tonemeter predict --input` writes it."""
     job = Job("score", path.name, reading, None, tuple(targets), f".scored.{output}")
-    await _outcome(
-        request, _events(job, path.parent, service.registry.get(model, bool(targets)).model)
-    )
+    served = service.registry.get(model, bool(targets))
+    await _outcome(request, _events(service, job, path.parent, served.model))
     return FileResponse(
         path.with_name(job.output),
         media_type="application/octet-stream",

@@ -36,11 +36,10 @@ class Summarized(Struct, frozen=True):
 
 
 class Event(Struct, frozen=True, omit_defaults=True):
-    """The `rows` done so far, `of` how many if that is known; or, at last, one of the others."""
+    """The `rows` done so far, `of` how many if that is known; or, at last, any other."""
 
     rows: int | None = None
     of: int | None = None
     columns: Columns | None = None
     result: Summarized | None = None
-    written: int | None = None
     error: str | None = None

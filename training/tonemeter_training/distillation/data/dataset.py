@@ -35,10 +35,8 @@ class Dataset:
         numbers, parts, first = defaultdict[str, int](count().__next__), [], 0
         for chunk in corpus.tokens([example.text for example in examples]):
             lengths, tokens = np.diff(chunk.ends), chunk.tokens
-            some, owners = (
-                examples[first : first + len(lengths)],
-                np.arange(len(lengths)).repeat(lengths),
-            )
+            some = examples[first : first + len(lengths)]
+            owners = np.arange(len(lengths)).repeat(lengths)
             words = np.fromiter(map(numbers.__getitem__, chunk.spellings()), np.int32)
             targets = token_targets(some, tokens["start"], tokens["end"], owners)
             parts.append((lengths, words, chunk.pauses(), chunk.capitalised, targets))
@@ -66,7 +64,7 @@ class Dataset:
 
     def draw(self, tokens: int, repeats: Array) -> Array:
         """Texts of about so many tokens in all, in passes that each take a text its `repeats`."""
-        chance, passes = np.random.default_rng(0), tokens / (repeats @ self.lengths)
-        times = (repeats * passes + chance.random(len(repeats))).astype(int)
-        turns = (ranges(0 * times, times) + chance.random(times.sum())) / times.repeat(times)
+        rng, passes = np.random.default_rng(0), tokens / (repeats @ self.lengths)
+        times = (repeats * passes + rng.random(len(repeats))).astype(int)
+        turns = (ranges(0 * times, times) + rng.random(times.sum())) / times.repeat(times)
         return np.arange(len(times)).repeat(times)[np.argsort(turns)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -12,7 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from tonemeter.arrays import Array
 from tonemeter_training.distillation.data.dataset import Dataset
 from tonemeter_training.distillation.data.examples import probabilities
-from tonemeter_training.distillation.data.written import SOURCE
+from tonemeter_training.distillation.data.synthetic import SOURCE
+from tonemeter_training.features.word_lists import with_possessives
 
 PRIOR_WIDTH = 128
 _FEWEST_USES = 2
@@ -51,15 +53,9 @@ def choose_words(
     places = candidates(data, most)
     known = [data.spellings[place] for place in places]
     states = embed(known).astype(np.float32)
-    found = {
-        word
-        for word, is_name in zip(known, _are_names(data, places, states), strict=True)
-        if is_name
-    }
-    names = {
-        w for w in found - opinions if w[0].isalpha() and w.partition("'")[0] != "i"
-    } | identities
-    ignored = names | {f"{name}'s" for name in names}
+    found = set(compress(known, _are_names(data, places, states))) - opinions
+    names = {word for word in found if word[0].isalpha() and word.partition("'")[0] != "i"}
+    ignored = with_possessives(names | identities)
     is_read = np.array([word not in ignored for word in known])
     rows = np.zeros(len(data.spellings), np.int32)
     rows[places[is_read]] = 1 + np.arange(is_read.sum())

@@ -26,7 +26,7 @@ _ITERATIONS = 60
 @dataclass(frozen=True)
 class Ngrams:
     vocabulary: Vocabulary
-    holding: Array  # how many texts hold each feature
+    document_frequency: Array  # how many texts hold each feature
     view: views.View
     weights: Array
     bias: Array
@@ -47,9 +47,9 @@ def fit_ngrams(settings: GeneralSettings, data: Dataset, words: Words) -> Ngrams
     taught = np.flatnonzero(data.repeats * data.text_targets[:, 2])
     examples = [data.examples[number] for number in taught]
     counts = vocabulary.count([example.text for example in examples])[0]
-    holding = views.texts_holding(counts)
+    document_frequency = views.document_frequency_of(counts)
     is_ignored = np.array([word in words.ignored for word in vocabulary.words], np.float32)
-    rarity = np.sqrt(np.log((1 + len(taught)) / (3 + holding)).clip(1))
+    rarity = np.sqrt(np.log((1 + len(taught)) / (3 + document_frequency)).clip(1))
     scales = rarity * (1 - sum(form @ is_ignored for form in vocabulary.forms))
     columns = vocabulary.columns(Kind.WORD, Kind.BIGRAM)
     view = views.View(
@@ -59,14 +59,17 @@ def fit_ngrams(settings: GeneralSettings, data: Dataset, words: Words) -> Ngrams
     targets[:, 1] *= [example.neutrality for example in examples]
     targets *= (data.repeats[taught] * np.sqrt(data.lengths[taught] / 16).clip(1))[:, None]
     rows, logits = view.transform(counts), np.zeros((len(data.examples), 3), np.float32)
-    weights, bias = _regress(rows, targets.astype(np.float32), holding, settings.penalty)
+    weights, bias = _regress(rows, targets.astype(np.float32), document_frequency, settings.penalty)
     logits[taught] = rows @ weights + bias
-    return Ngrams(vocabulary, holding, view, views.as_stored(weights), bias, logits)
+    return Ngrams(vocabulary, document_frequency, view, views.as_stored(weights), bias, logits)
 
 
-def _regress(rows: Matrix, targets: Array, holding: Array, penalty: float) -> tuple[Array, Array]:
+def _regress(
+    rows: Matrix, targets: Array, document_frequency: Array, penalty: float
+) -> tuple[Array, Array]:
     """`targets` are weighted probabilities. Steps are scaled by how common each feature is."""
-    steps = (1 / np.sqrt(np.append(0.004 * holding, 0.1 * len(targets)) + penalty))[:, None]
+    uses = np.append(0.004 * document_frequency, 0.1 * len(targets))
+    steps = 1 / np.sqrt(uses + penalty)[:, None]
     sizes = targets.sum(axis=1, keepdims=True)
 
     def loss(flat: Array) -> tuple[float, Array]:

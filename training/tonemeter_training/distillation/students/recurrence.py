@@ -15,14 +15,14 @@ from tonemeter.arrays import Array
 from tonemeter.bundle.networks import ASPECT_OUTPUTS, WIDTH
 from tonemeter.engine import PRIOR_WEIGHT
 from tonemeter_training.distillation.data.dataset import Dataset
+from tonemeter_training.distillation.data.synthetic import SOURCE
 from tonemeter_training.distillation.data.words import Words
-from tonemeter_training.distillation.data.written import SOURCE
 from tonemeter_training.distillation.optimisation import as_rating, loss_of, optimise
 from tonemeter_training.distillation.recipe import GeneralSettings
 
 _BATCH = 512
-_ASPECTS = 0.3
-_FORGOTTEN = 0.02  # the share of words that are shown as unknown
+_ASPECTS = 0.3  # their weight in the loss
+_WORD_DROPOUT = 0.02  # the share of words that are shown as unknown
 _BRIEF, _REPEATS = 40, 4
 _HALF = WIDTH // 2
 
@@ -37,11 +37,8 @@ def _scan(gate: Array, value: Array, ends: Array, reverse: bool, delayed: bool) 
             at = ends[text] if step > 0 else ends[text + 1] - 1
             for _ in range(ends[text + 1] - ends[text] - 1):
                 at += step
-                here, before, gates = (
-                    state[at, low:],
-                    state[at - step, low:],
-                    gate[at - step * delayed, low:],
-                )
+                here, before = state[at, low:], state[at - step, low:]
+                gates = gate[at - step * delayed, low:]
                 for lane in range(_HALF):
                     here[lane] += gates[lane] * before[lane]
     return state
@@ -56,15 +53,13 @@ class _Scan(torch.autograd.Function):
         return torch.from_numpy(state)
 
     @staticmethod
-    def backward(context: Any, *slopes: Tensor) -> tuple[Tensor, Tensor, None]:
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:
         gates, state, ends = context.kept
-        slope, previous = (
-            _scan(gates, slopes[0].contiguous().numpy(), ends, True, True),
-            np.empty_like(state),
-        )
+        gradient = _scan(gates, gradients[0].contiguous().numpy(), ends, True, True)
+        previous = np.empty_like(state)
         previous[1:, :_HALF], previous[:-1, _HALF:] = state[:-1, :_HALF], state[1:, _HALF:]
         previous[ends[:-1], :_HALF] = previous[ends[1:] - 1, _HALF:] = 0
-        return torch.from_numpy(slope * previous), torch.from_numpy(slope), None
+        return torch.from_numpy(gradient * previous), torch.from_numpy(gradient), None
 
 
 def _gate(x: Tensor) -> Tensor:
@@ -92,14 +87,10 @@ class Recurrence(nn.Module):
 
     def __init__(self, priors: Array, layers: int) -> None:
         super().__init__()
-        self.priors, self.projection = (
-            torch.from_numpy(priors).float(),
-            nn.Linear(priors.shape[1], WIDTH, bias=False),
-        )
-        self.words, self.pauses = (
-            nn.Parameter(torch.zeros(len(priors), WIDTH)),
-            nn.Parameter(torch.zeros(3, WIDTH)),
-        )
+        self.priors = torch.from_numpy(priors).float()
+        self.projection = nn.Linear(priors.shape[1], WIDTH, bias=False)
+        self.words = nn.Parameter(torch.zeros(len(priors), WIDTH))
+        self.pauses = nn.Parameter(torch.zeros(3, WIDTH))
         self.layers = nn.ModuleList(_Layer() for _ in range(layers))
         self.text, self.labels = nn.Linear(WIDTH + 1, WIDTH), nn.Linear(WIDTH, 3)
         self.aspects = nn.Linear(WIDTH, ASPECT_OUTPUTS)
@@ -112,28 +103,24 @@ class Recurrence(nn.Module):
     def forward(self, rows: Array, pauses: Array, lengths: Array) -> tuple[Tensor, Tensor]:
         """Logits for each text, and for each token."""
         distinct, places = map(torch.from_numpy, np.unique(rows, return_inverse=True))
-        x = (
-            self.embeddings(distinct).index_select(0, places)
-            + torch.eye(3)[pauses.astype(int)] @ self.pauses
-        )
+        x = self.embeddings(distinct).index_select(0, places)
+        x = x + torch.eye(3)[pauses.astype(int)] @ self.pauses
         for layer in self.layers:
             x = layer(x, np.r_[0, lengths.cumsum()])
         weight, owners = _gate(x[:, :1]), torch.from_numpy(np.arange(len(lengths)).repeat(lengths))
-        sums = x.new_zeros(len(lengths), WIDTH + 1).index_add(
-            0, owners, torch.cat([x * weight, weight], 1)
-        )
+        weighed = torch.cat([x * weight, weight], 1)
+        sums = x.new_zeros(len(lengths), WIDTH + 1).index_add(0, owners, weighed)
         size = sums[:, -1:] + PRIOR_WEIGHT
         state = self.text(torch.cat([sums[:, :-1] / size, size.log()], 1)).relu()
         return self.labels(state), self.aspects(x)
 
 
-def _turn_on_word_order(data: Dataset, ngrams: Array) -> Array:
+def _need_word_order(data: Dataset, ngrams: Array) -> Array:
     """Which are brief written examples that mislead the n-grams."""
-    is_written = np.array([example.source == SOURCE for example in data.examples]) & (
-        data.lengths < _BRIEF
-    )
+    is_written = np.array([example.source == SOURCE for example in data.examples])
     leaning, (positive, neutral, *_) = ngrams[:, 2] - ngrams[:, 0], data.text_targets.T
-    return np.asarray(is_written & (neutral < 0.1) & (leaning * np.sign(positive - 0.5) < 0.5))
+    misleads = (neutral < 0.1) & (leaning * np.sign(positive - 0.5) < 0.5)
+    return np.asarray(is_written & (data.lengths < _BRIEF) & misleads)
 
 
 def fit_recurrence(
@@ -142,22 +129,19 @@ def fit_recurrence(
     """`ngrams` are that member's logits. Where they mislead, it must outweigh them, and often."""
     torch.manual_seed(0)
     model, lengths = Recurrence(words.priors, settings.layers), data.lengths
-    is_hard = _turn_on_word_order(data, ngrams)
+    is_hard = _need_word_order(data, ngrams)
 
     def loss(batch: Array) -> Tensor:
         at = data.tokens_of(batch)
-        rows = words.rows[data.words[at]] * (torch.rand(len(at)) > _FORGOTTEN).numpy()
+        rows = words.rows[data.words[at]] * (torch.rand(len(at)) > _WORD_DROPOUT).numpy()
         alone, tokens = model(rows, data.pauses[at], lengths[batch])
         joined = settings.weights[0] * alone + settings.weights[1] * torch.from_numpy(ngrams[batch])
         texts = as_rating(torch.where(torch.from_numpy(is_hard[batch, None]), joined, alone))
-        return loss_of(
-            texts, as_rating(tokens), data.text_targets[batch], data.token_targets[at], _ASPECTS
-        )
+        targets = data.text_targets[batch], data.token_targets[at]
+        return loss_of(texts, as_rating(tokens), *targets, _ASPECTS)
 
-    drawn, rest = (
-        data.draw(settings.tokens, data.repeats * np.where(is_hard, _REPEATS, 1)),
-        [p for p in model.parameters() if p is not model.words],
-    )
+    drawn = data.draw(settings.tokens, data.repeats * np.where(is_hard, _REPEATS, 1))
+    rest = [parameter for parameter in model.parameters() if parameter is not model.words]
     groups = [
         {"params": [model.words], "lr": 2 * settings.rate, "weight_decay": settings.word_decay},
         {"params": rest, "lr": settings.rate, "weight_decay": 0.02},

@@ -13,20 +13,18 @@ from tonemeter.bundle.networks import WINDOW
 from tonemeter.engine import wordpieces
 from tonemeter_training.distillation.data.dataset import Dataset
 from tonemeter_training.distillation.data.words import Words
-from tonemeter_training.distillation.optimisation import (
-    as_rating,
+from tonemeter_training.distillation.encoder import (
     best_device,
-    fast_precision,
-    like_lengths,
-    loss_of,
-    optimise,
-    padded,
+    encode,
+    load_encoder,
+    shuffled_batches,
 )
+from tonemeter_training.distillation.optimisation import as_rating, loss_of, optimise
 from tonemeter_training.distillation.recipe import PreciseSettings
-from tonemeter_training.distillation.teacher import load_encoder
 
 _MOST_TOKENS = 160
-_ASPECTS = 0.25
+_ASPECTS = 0.25  # their weight in the loss
+_LETTERS_PER_PIECE = 9
 _MOODS = {"hate": -3, "sad": -1.5, "and": 0, "nice": 1.5, "love": 3}  # words for emoji to start as
 
 
@@ -35,14 +33,9 @@ class Transformer(nn.Module):
 
     def __init__(self, encoder: str, emoji_ratings: dict[str, float]) -> None:
         super().__init__()
-        self.encoder, self.device = load_encoder(encoder), best_device()
-        tokenizer, table = (
-            AutoTokenizer.from_pretrained(encoder),
-            self.encoder.get_input_embeddings().weight.detach(),
-        )
-        ids = {
-            p: n for p, n in sorted(tokenizer.vocab.items()) if p.isascii() and "[unused" not in p
-        }
+        self.encoder, tokenizer = load_encoder(encoder), AutoTokenizer.from_pretrained(encoder)
+        table, known = self.encoder.get_input_embeddings().weight.detach(), tokenizer.vocab
+        ids = {p: known[p] for p in sorted(known) if p.isascii() and "[unused" not in p}
         rows = {piece: table[n] for piece, n in ids.items()}
         rows |= {wordpieces.NAME: table[ids["[MASK]"]], "…": table[ids["."]]}
         for symbol in (symbol for symbol in emoji.EMOJI_DATA if len(symbol) == 1):
@@ -54,36 +47,29 @@ class Transformer(nn.Module):
             nn.Embedding.from_pretrained(torch.stack([*rows.values()]), False)
         )
         self.labels, self.aspects = nn.Linear(table.shape[1], 3), nn.Linear(table.shape[1], 4)
-        self.to(self.device)
+        self.to(best_device())
 
     def forward(self, texts: list[tuple[list[int], list[int]]]) -> tuple[Tensor, Tensor]:
         """Logits for each text, and for each token, given ids and where each token's first is."""
-        ids, is_real = padded([self.pieces.framed(ids) for ids, _ in texts], self.device)
-        with fast_precision(self.device):
-            states = self.encoder(input_ids=ids, attention_mask=is_real).last_hidden_state.float()
-        means = (states * is_real[..., None]).sum(1) / is_real.sum(1, keepdim=True)
-        places = [
-            n * ids.shape[1] + 1 + first for n, (_, firsts) in enumerate(texts) for first in firsts
-        ]
+        means, states, _ = encode(self.encoder, [self.pieces.framed(ids) for ids, _ in texts])
+        width = states.shape[1]
+        places = [n * width + 1 + first for n, (_, firsts) in enumerate(texts) for first in firsts]
         return self.labels(means), self.aspects(states.flatten(0, 1)[places])
 
 
 def fit_transformer(
     settings: PreciseSettings,
     data: Dataset,
-    repeats: Array,
     words: Words,
     emoji_ratings: dict[str, float],
     checkpoint: Path,
 ) -> Transformer:
     torch.manual_seed(0)
-    model, spellings = (
-        Transformer(settings.encoder, emoji_ratings),
-        np.array(data.spellings, object),
-    )
+    model = Transformer(settings.encoder, emoji_ratings)
+    spellings = np.array(data.spellings, object)
     is_ignored = np.array([word in words.ignored for word in data.spellings])
 
-    def encode(text: int) -> tuple[list[int], list[int]]:
+    def pieces_of(text: int) -> tuple[list[int], list[int]]:
         span = slice(*data.ends[text : text + 2])
         places = data.words[span]
         is_name = wordpieces.are_names(
@@ -93,22 +79,13 @@ def fit_transformer(
         return ids[: 2 * WINDOW], np.minimum(firsts, 2 * WINDOW - 1).tolist()
 
     def loss(batch: Array) -> Tensor:
-        texts, tokens = map(as_rating, model(list(map(encode, batch))))
-        return loss_of(
-            texts,
-            tokens,
-            data.text_targets[batch],
-            data.token_targets[data.tokens_of(batch)],
-            _ASPECTS,
-        )
+        texts, tokens = map(as_rating, model(list(map(pieces_of, batch))))
+        targets = data.text_targets[batch], data.token_targets[data.tokens_of(batch)]
+        return loss_of(texts, tokens, *targets, _ASPECTS)
 
-    drawn = data.draw(settings.tokens, repeats * (data.lengths <= _MOST_TOKENS))
-    sizes = np.add.reduceat(
-        np.r_[1 + (data.pauses > 0) + (np.array(list(map(len, spellings))) // 9)[data.words], 0],
-        data.ends[:-1],
-    )
-    batches = [drawn[batch] for batch in like_lengths(sizes[drawn] + 2, settings.batch_tokens)]
-    batches = [batches[n] for n in np.random.default_rng(0).permutation(len(batches))]
+    drawn = data.draw(settings.tokens, data.repeats * (data.lengths <= _MOST_TOKENS))
+    sizes = _likely_pieces(data)[drawn]
+    batches = [drawn[batch] for batch in shuffled_batches(sizes, settings.batch_tokens)]
     heads = [*model.labels.parameters(), *model.aspects.parameters()]
     groups = [
         {"params": model.encoder.parameters(), "lr": settings.rate},
@@ -116,3 +93,10 @@ def fit_transformer(
     ]
     optimise(model, groups, batches, loss, checkpoint)
     return model.eval()
+
+
+def _likely_pieces(data: Dataset) -> Array:
+    """Each text's length in WordPieces, roughly, without the time that encoding them would take."""
+    of_words = 1 + np.array(list(map(len, data.spellings))) // _LETTERS_PER_PIECE
+    of_tokens = of_words[data.words] + (data.pauses > 0)
+    return np.add.reduceat(np.append(of_tokens, 0), data.ends[:-1]) + 2

@@ -137,9 +137,8 @@ def kind_of_clause(scanner: Scanner, start: int, end: int) -> int:
         if alone == MISSING and number < end:
             word = shape_of(scanner.data, token)
             alone, others = find(scanner.lexicon, phrase_key(ALONE, word)), others + (word == OTHER)
-        if (others > _MOST_OTHERS and footer < 0) or max(
-            pleasantry, gratitude, sign_off, footer
-        ) < _HOPELESS:
+        is_hopeless = max(pleasantry, gratitude, sign_off, footer) < _HOPELESS
+        if is_hopeless or (others > _MOST_OTHERS and footer < 0):
             return NO_KIND
         for weights in (alone, find(scanner.lexicon, phrase_key(before, word))):
             if weights != MISSING:
@@ -166,15 +165,7 @@ def _mark_phrase(
         demote(tokens, start, end, SIGNATURE)
         return _mark_signature(tokens, start, count) if start else end
     demote(tokens, start, end, rank)
-    is_followed = (
-        end < count and not tokens[end].gap & SENTENCE and not is_in(_FIRST_PERSON, tokens[end])
-    )
-    if (
-        kind == SIGN_OFF
-        and has_message
-        and is_followed
-        and is_capitalised(scanner.data, tokens[end])
-    ):
+    if kind == SIGN_OFF and has_message and end < count and _runs_into_name(scanner, tokens[end]):
         return _mark_signature(tokens, end, count)
     named = _end_of_name(scanner, end, count)
     if named == end:
@@ -189,6 +180,12 @@ def _mark_phrase(
         return end
     demote(tokens, end, named, rank)
     return named
+
+
+@inline
+def _runs_into_name(scanner: Scanner, following: Any) -> bool:
+    is_same_sentence = not following.gap & SENTENCE and not is_in(_FIRST_PERSON, following)
+    return is_same_sentence and is_capitalised(scanner.data, following)
 
 
 @subroutine
@@ -230,9 +227,8 @@ def _is_end(scanner: Scanner, number: int, count: int) -> bool:
     """Whether the writer's own words end here."""
     if number == count or scanner.tokens[number].weight == QUOTED:
         return True
-    return (
-        kind_of_clause(scanner, number, _clause_around(scanner.tokens, number, count)[1]) == FOOTER
-    )
+    _, end = _clause_around(scanner.tokens, number, count)
+    return kind_of_clause(scanner, number, end) == FOOTER
 
 
 @inline

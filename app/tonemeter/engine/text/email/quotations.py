@@ -102,9 +102,8 @@ def _is_banner(tokens: Array, number: int, count: int) -> bool:
 @inline
 def _follows_text(tokens: Array, number: int) -> bool:
     """Headers at the top are the writer's own."""
-    return not tokens[1].gap & COLON or (
-        tokens[number].gap >= LINE and number > _LONGEST_HEADERS // 2
-    )
+    is_far_down = tokens[number].gap >= LINE and number > _LONGEST_HEADERS // 2
+    return is_far_down or not tokens[1].gap & COLON
 
 
 @inline

@@ -106,9 +106,8 @@ def _other(scanner: Scanner, at: int, count: int, is_first: bool) -> tuple[int, 
         if point == _DOT and end == after:
             return end, 0, pauses.after_full_stop(scanner, at, count)
         mark = _EXCLAMATION if point == _BANG else _QUESTION if point == _QUERY else _ELLIPSIS
-        rewrite(
-            token, scanner.letters, mark + (mark != _ELLIPSIS and end > after), PUNCTUATION, end
-        )
+        is_repeated = mark != _ELLIPSIS and end > after
+        rewrite(token, scanner.letters, mark + is_repeated, PUNCTUATION, end)
         return end, 1, CLAUSE if mark == _ELLIPSIS else SENTENCE
     if point == _AT:
         return symbols.mention_end(data, after, unicode), 0, 0
@@ -147,18 +146,12 @@ def _rare(scanner: Scanner, at: int, count: int, is_first: bool) -> tuple[int, i
         return end, 0, (SENTENCE | LINE | (PARAGRAPH if token.gap & LINE else 0)) * breaks
     if point in _DASHES or point == _LOW_LINE:
         end = symbols.run_end(data, after, unicode, point)
-        is_lone = point != _LOW_LINE and end == after
-        return (
-            end,
-            0,
-            pauses.after_dash(scanner, at, end, count)
-            if is_lone
-            else (CLAUSE | RULE) * (end > after),
-        )
+        if end > after:
+            return end, 0, CLAUSE | RULE
+        return end, 0, 0 if point == _LOW_LINE else pauses.after_dash(scanner, at, end, count)
     if point == _GREATER:
-        is_quote = (is_first or token.gap & (LINE | COLON)) and not is_digit(
-            data[after + (data[after] == _BLANK)]
-        )
+        is_comparison = is_digit(data[after + (data[after] == _BLANK)])
+        is_quote = (is_first or token.gap & (LINE | COLON)) and not is_comparison
         return after, 0, QUOTE if is_quote else 0
     return after, 0, CLAUSE | COLON if point == _COLON else CLAUSE * (point in _ENDS_CLAUSE)
 
@@ -186,11 +179,6 @@ def _shortcode(scanner: Scanner, name: int, end: int, count: int) -> int:
             return added
         if added:
             token = open_next(scanner.tokens, count + added, token.start)
-        close(
-            token,
-            scanner.letters,
-            write(point, scanner.letters, wide(token.letters_start)),
-            EMOJI,
-            end,
-        )
+        last = write(point, scanner.letters, wide(token.letters_start))
+        close(token, scanner.letters, last, EMOJI, end)
         added += 1

@@ -3,14 +3,21 @@
 from tonemeter.engine.hashing import hash_letters
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text.lexicon import english_frequency
-from tonemeter.engine.text.tokenizer.tokens import Scanner, is_digit, is_small, open_next, wide
+from tonemeter.engine.text.tokenizer.tokens import (
+    Scanner,
+    is_digit,
+    is_letter,
+    is_small,
+    open_next,
+    wide,
+)
 from tonemeter.engine.text.tokenizer.words import NO_LIMIT, read_word, split_or_drop
+from tonemeter.engine.text.unicode import LOWER_CASE
 
 _LONGEST_TAG, _LONGEST_WORD = 60, 16
 _CERTAIN = 90  # the Zipf frequency, in tenths, of a word that is all there is
 _COMMON_WHOLE = 27
 _COMMON_PART = (0, 70, 57, 42, 33)  # by length: chance spells many short words
-_LOWER_CASE = 0x20
 
 
 @subroutine
@@ -23,11 +30,10 @@ def read_hashtag(scanner: Scanner, start: int, count: int) -> tuple[int, int]:
     if length > _LONGEST_TAG or english_frequency(scanner.lexicon, token.hash) >= _COMMON_WHOLE:
         return start, 0
     for at in range(start, token.end):
-        if not is_small(scanner.data[at] | _LOWER_CASE) and not is_digit(scanner.data[at]):
+        if not is_letter(scanner.data[at]) and not is_digit(scanner.data[at]):
             return start, 0
-    cuts = _cuts_by_case(scanner.data, start, length) or _cuts_by_words(
-        scanner, start, length, count
-    )
+    cuts = _cuts_by_case(scanner.data, start, length)
+    cuts = cuts or _cuts_by_words(scanner, start, length, count)
     end, added = start, 0
     for place in range(1, length + 1 if cuts else 0):
         if place == length or cuts >> place & 1:
@@ -44,9 +50,8 @@ def _cuts_by_case(data: bytes, start: int, length: int) -> int:
     for place in range(1, length):
         before, here, after = data[start + place - 1], data[start + place], data[start + place + 1]
         is_capital = not is_small(here) and not is_digit(here)
-        if is_digit(before) != is_digit(here) or (
-            is_capital and (is_small(before) or is_small(after))
-        ):
+        opens_word = is_capital and (is_small(before) or is_small(after))
+        if opens_word or is_digit(before) != is_digit(here):
             cuts |= 1 << place
     return cuts
 
@@ -60,14 +65,13 @@ def _cuts_by_words(scanner: Scanner, start: int, length: int, count: int) -> int
     letters, first = scanner.letters, wide(scanner.tokens[count].letters_start)
     paths = scanner.tokens[count:]
     for place in range(length):
-        letters[first + place] = scanner.data[start + place] | _LOWER_CASE
+        letters[first + place] = scanner.data[start + place] | LOWER_CASE
         paths[place + 1].end = NO_LIMIT
     paths[0].end = paths[0].hash = 0
     for place in range(length):
         cost = paths[place].end
-        for end in range(
-            place + 1, min(length, place + _LONGEST_WORD) + 1 if cost < NO_LIMIT else 0
-        ):
+        furthest = min(length, place + _LONGEST_WORD) if cost < NO_LIMIT else place
+        for end in range(place + 1, furthest + 1):
             word = hash_letters(letters, first + place, first + end)
             frequency = english_frequency(scanner.lexicon, word)
             is_common = frequency >= _COMMON_PART[min(end - place, len(_COMMON_PART) - 1)]

@@ -17,6 +17,7 @@ from tonemeter.engine.text.tokenizer.tokens import (
     is_capitalised,
     is_digit,
     is_in,
+    is_letter,
     is_small,
     wide,
     word_set,
@@ -31,7 +32,6 @@ _UNFINISHED = word_set(lists.UNFINISHED)
 _FULL_LINE = 56  # bytes; mail programs wrap at 60 or more
 _PHRASE = 3  # words, up to which a line stands alone
 _BLANK, _DOT, _FEED, _RETURN, _GREATER, _COMMA, _I = b" .\n\r>,I"
-_LOWER_CASE = 0x20
 
 
 @subroutine
@@ -56,12 +56,9 @@ def after_full_stop(scanner: Scanner, at: int, count: int) -> int:
         is_dotted = before.end == word.start - 1 and data[before.end] == _DOT
         is_name = is_capitalised(data, before) and is_capitalised(data, word)
         return 0 if (goes_on if is_dotted else is_name and data[word.start] != _I) else SENTENCE
-    is_short = is_in(_NUMBERED, word) and is_digit(following)
-    return (
-        0
-        if is_short or is_in(_TITLES, word) or (goes_on and is_in(_ABBREVIATIONS, word))
-        else SENTENCE
-    )
+    is_numbered = is_in(_NUMBERED, word) and is_digit(following)
+    is_abbreviation = is_in(_TITLES, word) or (goes_on and is_in(_ABBREVIATIONS, word))
+    return 0 if is_numbered or is_abbreviation else SENTENCE
 
 
 @subroutine
@@ -95,9 +92,8 @@ def _is_wrapped(scanner: Scanner, at: int, following: int, count: int) -> bool:
     is_full = at - tokens[first].start >= _FULL_LINE
     if not is_small(data[following]):
         return is_in(_UNFINISHED, last) and (is_full or count - first > _PHRASE)
-    has_capitals = is_capitalised(data, tokens[first]) or (
-        not tokens[first].gap & SENTENCE and first > 0
-    )
+    continues_sentence = first > 0 and not tokens[first].gap & SENTENCE
+    has_capitals = continues_sentence or is_capitalised(data, tokens[first])
     return is_full or is_in(_UNFINISHED, last) or (has_capitals and count - first > _PHRASE)
 
 
@@ -106,7 +102,5 @@ def after_dash(scanner: Scanner, at: int, end: int, count: int) -> int:
     """A hyphen within a word and a minus sign make no gap."""
     is_joined = count > 0 and scanner.tokens[np.uint64(count - 1)].end == at
     following = scanner.data[np.uint64(end)]
-    is_hyphen = (
-        is_joined and end == at + 1 and (is_small(following | _LOWER_CASE) or following > 0x7F)
-    )
+    is_hyphen = is_joined and end == at + 1 and (is_letter(following) or following > 0x7F)
     return 0 if is_hyphen or is_digit(following) else CLAUSE

@@ -5,9 +5,10 @@ from tonemeter.engine.hash_table import MISSING, find, index_constants
 from tonemeter.engine.hashing import SEED, hash_characters, mix
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text.lexicon import shortcode_key
-from tonemeter.engine.text.tokenizer.tokens import Scanner, is_digit, is_small
+from tonemeter.engine.text.tokenizer.tokens import Scanner, is_digit, is_letter
 from tonemeter.engine.text.unicode import (
     LETTER,
+    LOWER_CASE,
     SPACE,
     SYMBOL,
     TERMINATOR,
@@ -25,7 +26,6 @@ _LONGEST_EMOTICON = max(map(len, EMOTICONS))
 _EMOTICON_INDEX = index_constants({hash_characters(e): n for n, e in enumerate(EMOTICONS)})
 _LINE_TAGS = index_constants(dict.fromkeys(map(hash_characters, LINE_TAGS), 0))
 _LONGEST_SHORTCODE = 80
-_LOWER_CASE = 0x20
 _COLON, _SLASH, _UNDERSCORE, _LESS, _GREATER, _QUOTE = b':/_<>"'
 
 
@@ -55,9 +55,7 @@ def shortcode_at(scanner: Scanner, colon: int, is_joined: bool) -> tuple[int, in
     data, name = scanner.data, SEED
     for at in range(colon + 1, colon + _LONGEST_SHORTCODE):
         if data[at] == _COLON:
-            is_inside = is_joined and (
-                is_digit(data[colon - 1]) or is_small(data[at + 1] | _LOWER_CASE)
-            )
+            is_inside = is_joined and (is_digit(data[colon - 1]) or is_letter(data[at + 1]))
             is_known = find(scanner.lexicon, shortcode_key(name, 0)) != MISSING
             return name, at + 1 if is_known and not is_inside else 0
         if data[at] >= 0x80 or kind_of(scanner.unicode[data[at]]) == SPACE:
@@ -110,6 +108,6 @@ def tag_end(data: bytes, at: int, unicode: Array) -> int:
 @subroutine
 def tag_breaks_line(data: bytes, at: int) -> bool:
     at, name = at + (data[at] == _SLASH), SEED
-    while is_small(data[at] | _LOWER_CASE) or is_digit(data[at]):
-        name, at = mix(name, data[at] | _LOWER_CASE), at + 1
+    while is_letter(data[at]) or is_digit(data[at]):
+        name, at = mix(name, data[at] | LOWER_CASE), at + 1
     return find(_LINE_TAGS, name) == 0

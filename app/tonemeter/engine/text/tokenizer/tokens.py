@@ -9,6 +9,7 @@ from tonemeter.engine.hash_table import find, index_constants
 from tonemeter.engine.hashing import hash_letters, hash_spelling
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text import word_lists as lists
+from tonemeter.engine.text.unicode import LOWER_CASE
 
 WORD, EMOJI, PUNCTUATION = range(3)  # an emoticon is an `EMOJI` too; punctuation is !, ? or …
 
@@ -76,6 +77,12 @@ def is_digit(byte: int) -> bool:
 @inline
 def is_small(byte: int) -> bool:
     return _A <= byte <= _Z
+
+
+@inline
+def is_letter(byte: int) -> bool:
+    """Of ASCII."""
+    return is_small(byte | LOWER_CASE)
 
 
 @inline

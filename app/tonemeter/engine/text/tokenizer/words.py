@@ -109,10 +109,9 @@ def split_or_drop(scanner: Scanner, count: int) -> tuple[int, int]:
     if token.role < WWW:
         return token.end, 1
     if token.role < LOOSE_NOT:
-        is_link = _opens_link(scanner, token)
-        return (
-            (link_end(scanner.data, token.end, scanner.unicode), 0) if is_link else (token.end, 1)
-        )
+        if _opens_link(scanner, token):
+            return link_end(scanner.data, token.end, scanner.unicode), 0
+        return token.end, 1
     if token.role == LOOSE_NOT:
         stem = scanner.tokens[max(0, count - 1)]
         verb = find(_STEMS, stem.hash)
