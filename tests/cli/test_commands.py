@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 
 import pytest
 import typer
@@ -39,6 +40,9 @@ def test_a_base_that_was_trained_on_the_same_data_is_pointed_out(tmp_path):
     assert "too high" not in notes("train", "--out=first", "--method=lr")
     assert "too high" in notes("train", "--out=second", "--base=first")
     assert "too high" in notes("compare", "--base=first", "--methods=ngram-stack", "--first=1")
+    renamed = shutil.copy(REVIEWS, tmp_path / "tickets.csv")  # as is one of general's public sets
+    assert "these very texts" in run("evaluate", tmp_path / "first", renamed).stdout
+    assert "too high" not in run("evaluate", "general", renamed).stdout
 
 
 def test_baselines_run_on_the_least_data_and_check_their_settings(tmp_path):
@@ -137,6 +141,7 @@ def test_several_inputs_become_one_output(tmp_path):
         (["train", REVIEWS, "--out", FIXTURES], "holds bundles"),
         (["train", REVIEWS, "--out", REVIEWS / "m"], "is a file"),
         (["train", REVIEWS, "--out=m", "--method=nb", "--base=general"], "takes no base"),
+        (["summarize", REVIEWS, "--by=month", "--by=label"], "one column"),
         (["serve", "--models=nope"], "does not exist"),
     ],
 )

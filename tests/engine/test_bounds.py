@@ -10,6 +10,7 @@ units = ["a ", "q", "!?", "ΐ", "ΐΐΐΐ ", "wont ", "^^", "<", "&", "&#", "�
 units += ["zq" * 16 + " ", "but ", "#aA", "#a1 ", "#isit", "ca n't ", ":family_man_woman_girl_boy:"]
 units += ["Hi,", "Regards,\\nA\\n", "\\n>a", "a wrote:", "From:", "aaab", "a.", "\\n--\\nA"]
 units += ["Fwd: ", "Fwd:\\nTo:", "--Original Message", "a\\nforwarded message:", "Hi A\\n>"]
+units += ["Re: a\\n", "Caution: outside mail links\\n", "1 schrieb:\\n", "Von: a Sent:"]
 texts = [unit * times for unit in units for times in (1, 2, 40, 3000)]
 for model in map(tonemeter.load, sys.argv[1:]):
     asked = {"aspects": True, "targets": ["a a", "q"]} if model.gives_aspects else {}

@@ -126,6 +126,11 @@ def test_ambiguous_dates_are_not_guessed(summarize):
         summarize(rows, "group")
 
 
+def test_a_group_is_not_pointed_out_for_its_own_name(summarize):
+    rows = [("The bag is awful.", "Bags"), ("The food is awful.", "other")] * 50
+    assert [found.aspect for found in summarize(rows, "group").differences] == ["food"]
+
+
 def test_rare_aspects_are_forgotten_and_common_ones_kept_exactly(summarize, monkeypatch):
     rows = [(text, "a") for n in range(400) for text in (f"The gadget{n} is terrible.", BAGS[0])]
     whole, sizes, number = summarize(rows, "group"), [], aspects.Aspects.add

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from tqdm import tqdm
 
@@ -69,7 +68,7 @@ def train(
     bundle: Bundle = estimator.fit(texts, labels).compile()
     model, outcomes = Model(bundle, name), (trial.outcome(truth), trial.member_outcomes(truth))
     protocol, base = how_tested(len(texts), splits), f"The base {bundle.card.base}"
-    leaks = [remark for source in job.data for remark in leak(base, bundle.card, source.name)]
+    leaks = [remark for source in job.data for remark in leak(base, bundle.card, source)]
     assessment = Assessment(name, protocol, take(texts, rows), rows, *outcomes, model, leaks)
     card = Card(
         method=recipe.method,
@@ -94,7 +93,10 @@ def _chosen_columns(data: Sequence[Labelled]) -> list[str]:
 
 def _sources(data: Sequence[Labelled], recipe: Recipe) -> list[Source]:
     """Each data file, and then whatever else the recipe credits, such as a lexicon."""
-    rows = [(source.name, len(source.texts)) for source in data]
-    rows += [(name, 0) for name in recipe.sources if name not in dict(rows)]
-    credits = (msgspec.structs.astuple(recipe.sources.get(name, Credit())) for name, _ in rows)
-    return [Source(*row, *credit) for row, credit in zip(rows, credits, strict=True)]
+    found = [(source.name, len(source.texts), source.digest) for source in data]
+    found += [(name, 0, "") for name in recipe.sources if name not in {s.name for s in data}]
+    credits = (recipe.sources.get(name, Credit()) for name, *_ in found)
+    return [
+        Source(name, rows, credit.credit, credit.licence, digest)
+        for (name, rows, digest), credit in zip(found, credits, strict=True)
+    ]

@@ -7,12 +7,13 @@ from msgspec import Struct
 
 
 class Source(Struct, frozen=True):
-    """One set of training data."""
+    """One set of training data. `digest` recognises its texts under another name."""
 
     name: str
     rows: int
     credit: str = ""
     licence: str = ""
+    digest: str = ""
 
 
 class Metrics(Struct, frozen=True):

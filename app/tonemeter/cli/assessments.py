@@ -8,7 +8,7 @@ from tonemeter.cli.terminal import harmless, interval, percent, print_table
 if TYPE_CHECKING:
     from tonemeter_training.evaluation.assessment import Assessment
     from tonemeter_training.evaluation.comparison import Comparison, Result
-    from tonemeter_training.evaluation.metrics import Scores
+    from tonemeter_training.evaluation.metrics import Scores, Threshold
 
 _HEADER = "", "accuracy", "95%", "macro-F1", "macro recall", "ECE"
 
@@ -43,6 +43,19 @@ def _costs(result: "Result") -> list[str]:
     return [f"{result.mcnemar:.3f}", *costs]
 
 
+def _threshold_cells(kept: "Threshold") -> list[str]:
+    return [
+        f"{kept.confidence} or more" if kept.confidence else "any",
+        f"{kept.coverage:.1%}",
+        f"{kept.accuracy:.1%}",
+        interval(kept.accuracy, kept.rows),
+        *(
+            "-" if found.precision is None else f"{found.precision:.1%} ({found.coverage:3.0%})"
+            for found in kept.classes.values()
+        ),
+    ]
+
+
 def _show_details(assessment: "Assessment", verdict: Sequence[str]) -> None:
     classes = (
         (label, f"{found.rows:,}", percent(found.precision), percent(found.recall))
@@ -50,19 +63,9 @@ def _show_details(assessment: "Assessment", verdict: Sequence[str]) -> None:
     )
     print()
     print_table(("label", "rows", "precision", "recall"), classes)
-    thresholds = (
-        (
-            f"{kept.confidence} or more" if kept.confidence else "any",
-            *map(percent, (kept.coverage, kept.accuracy)),
-            interval(kept.accuracy, kept.rows),
-            *(f"{percent(c.precision)} of {percent(c.coverage):>5}" for c in kept.classes.values()),
-        )
-        for kept in assessment.outcome.thresholds()
-    )
+    header = "confidence", "rows kept", "right", "95%", *assessment.outcome.labels
     print()
-    print_table(("confidence", "kept", "right", "95%", *assessment.outcome.labels), thresholds)
-    print(
-        "Under each label: the percent of its answers that are right, of the percent of rows kept."
-    )
+    print_table(header, map(_threshold_cells, assessment.outcome.thresholds()))
+    print("Under each label: how often that answer is right (and the share of rows that get it).")
     closing = assessment.protocol, *assessment.notes, *verdict, assessment.automation()
     print(harmless("\n" + "\n".join(closing)))

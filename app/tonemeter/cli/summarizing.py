@@ -8,6 +8,7 @@ import tonemeter
 from tonemeter.catalog import DEFAULT_MODEL
 from tonemeter.cli import options
 from tonemeter.cli.terminal import counting, harmless, note, print_json, print_table
+from tonemeter.errors import DataError
 from tonemeter.files.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -22,7 +23,8 @@ def summarize(
         list[str], Argument(metavar="FILE...", help="Files, folders, or - for standard input.")
     ],
     by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Split by this column, or by day, week or month.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="Split by this column, or by day, week or month."),
     ] = None,
     targets: options.Targets = "",
     model: options.ModelName = DEFAULT_MODEL,
@@ -37,10 +39,13 @@ def summarize(
     from tonemeter.summary import Summarizer
     from tonemeter.summary.page import write_report
 
+    if by and len(by) > 1:
+        raise DataError("--by takes one column. With any, --report shows the trend by date too.")
     options.check_report(report, files)
     loaded = tonemeter.load(model, threads=1)
     with open_rows(files, reading.for_model(loaded.card)) as found, counting(found) as rows:
-        summary = Summarizer(loaded, rows, by, options.listed(targets)).run(available_cores())
+        summarizer = Summarizer(loaded, rows, by[0] if by else None, options.listed(targets))
+        summary = summarizer.run(available_cores())
     note(rows.account())
     print_json(summary) if as_json else _show(summary)
     if not loaded.gives_aspects:

@@ -75,7 +75,7 @@ def evaluate(
     loaded = tonemeter.load(model)
     rows = read(data, reading.for_model(loaded.card))
     result = assessment.evaluate(loaded, rows.texts, rows.labels)
-    result.notes.extend(assessment.leak(loaded.name, loaded.card, rows.name))
+    result.notes.extend(assessment.leak(loaded.name, loaded.card, rows))
     left_out = len(rows.texts) - len(result.texts)
     about = {"model": loaded.name, "version": loaded.version, "neutral_left_out": left_out}
     for remark in result.notes if as_json else ():
@@ -130,7 +130,7 @@ def compare(
         )
     if result.resumed:
         note(f"Resumed: {result.resumed} results were kept from an interrupted run.")
-    result.assessment.notes.extend([*rows.omissions(), *result.leaks(rows.name)])
+    result.assessment.notes.extend([*rows.omissions(), *result.leaks(rows)])
     command = None
     if result.needs_training:
         chosen = {"method": result.recommended, "recipe": recipe, "seed": seed}

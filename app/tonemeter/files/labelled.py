@@ -1,5 +1,6 @@
 """Texts with their labels, and an account of how they were read."""
 
+import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -35,6 +36,11 @@ class Texts:
     @property
     def name(self) -> str:
         return Path(self.source).absolute().name.split(".")[0]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all the texts together, in any order."""
+        return hashlib.sha256("\0".join(sorted(self.texts)).encode()).hexdigest()[:16]
 
     def omissions(self) -> list[str]:
         counts = Counter(reason for _, reason in self.skipped)

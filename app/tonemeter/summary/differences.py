@@ -7,6 +7,7 @@ out, when nothing differs, under one in twenty.
 import math
 from itertools import product
 
+from tonemeter.summary.names import spelling_of, stem_of
 from tonemeter.summary.shapes import Counts, Difference, Group
 
 SIGNIFICANT = 0.05
@@ -35,11 +36,16 @@ def find_differences(
         for aspect, total in totals.items() if 0 < group.read < whole.read else ():
             hits = mentions.get(aspect, 0) if aspect else group.sentiments["negative"]
             share, elsewhere = hits / group.read, (total - hits) / (whole.read - group.read)
-            if aspect is None or share > elsewhere:
+            if aspect is None or (share > elsewhere and not _is_own_name(aspect, group)):
                 p = _p_value(hits, group.read, total, whole.read)
                 tests.append((p, len(tests), _difference(group.name, aspect, share, elsewhere)))
     limit = SIGNIFICANT / max(1, len(groups) * len(totals))
     return [difference for p, _, difference in sorted(tests) if p < limit][:_SHOWN]
+
+
+def _is_own_name(aspect: str, group: Group) -> bool:
+    """That people mention a product only in its own reviews is no news."""
+    return stem_of(aspect) == stem_of(spelling_of(group.name))
 
 
 def _difference(group: str, aspect: str | None, share: float, elsewhere: float) -> Difference:

@@ -33,7 +33,7 @@ kind lot me nothing one other overall part people person point reason she side s
 star stuff that them there these they thing this those time today try type u us way we what which
 you day week month year work worked working use used using made make look looked looking buy bought
 purchase go get got give do does is was be have love like feel came come went experience issue
-problem option""".split()
+problem option new old""".split()
 
 
 def spelling_of(text: str) -> str:

@@ -31,6 +31,15 @@ def counted(model, text):
         "{}\n\nFrom: Care\nSent: Monday\nTo: Me\nSubject: Great news\n\nWe are delighted!",
         "{}\n\nBegin forwarded message:\n\nWe are delighted!",
         "Begin forwarded message:\n\nFrom: Ann\nSubject: Hello\n\nHi,\n{}\nBest wishes,\nAnn",
+        "Re: A wonderful offer\n{}",
+        "{}\n\nAm 02.02.2026 um 10:14 schrieb Care <care@a.example>:\nWe are delighted!",
+        "{}\n\nLe 2 février 2026, Care a écrit :\nWe are delighted!",
+        "{}\n\nVon: Care\nGesendet: Montag\nBetreff: Great news\n\nWe are delighted!",
+        "Hi,\n\n{}\n\nJoy Okafor",
+        "CAUTION: This e-mail is from outside. Do not click links if unsure.\n\n{}",
+        "FYI\n\nThanks,\nTom\n\n---------- Forwarded message ---------\nFrom: Ann\n\n{}",
+        "Can you take this one? Thanks!\n\nBegin forwarded message:\n\n{}",
+        "Can you take this one?\n\nTom Reed\nSales Manager\n\nBegin forwarded message:\n\n{}",
         "Hello,\nOn 4 May, Ann wrote:\n{}\n\nOn 3 May, Care wrote:\nWe are delighted!",
     ],
 )
@@ -66,6 +75,14 @@ def test_what_was_passed_over_is_shown_without_weight(general):
         ("From: Ann\nSubject: Order\n\nThe lamp is broken", "broken"),
         ("Wait times\n> 3 hours, which is awful", "awful"),
         ("Any news?\nRegards,\nAnn\nPS I am furious", "furious"),
+        ("Hi,\n\nThe lamp came.\n\nVERY GOOD", "GOOD"),
+        ("The lamp came.\n\nGreat Service", "Great"),
+        ("Hi,\n\nThe lamp came.\n\nWonderful", "Wonderful"),
+        ("Re: your service, it is awful", "awful"),
+        ("Warning: the attachments fall off outside.\n\nAvoid", "fall"),
+        ("External drive: it is awful.\n\nThe links are dead", "awful"),
+        ("External drive: it is awful, and the links are dead.\n\nAny news?", "awful"),
+        ("New enquiry\nFrom: Ann Lee\nSubject: Order\nMessage: the lamp is broken", "broken"),
         ("Nice lamp.\n\nGreat Price\nFast Delivery", "Fast"),
         ("You sent my confidential file to a stranger, which is appalling", "appalling"),
     ],
@@ -85,6 +102,11 @@ def test_what_only_resembles_a_letter_is_read(general, text, kept):
 )
 def test_nothing_but_thanks_is_positive(general, text):
     assert general.predict(text).sentiment == "positive"
+
+
+def test_a_request_is_read_above_forwarded_praise(general):
+    text = "Please cancel my order.\n\nBegin forwarded message:\n\nWe are delighted to welcome you!"
+    assert counted(general, text) == "Please cancel my order"
 
 
 def test_nothing_but_a_quotation_is_read(general):
@@ -113,9 +135,9 @@ def test_a_message_is_read_below_words_that_only_lead_to_it(general, above):
     [
         "Works now\n\nOn 4 May, Ann wrote:\n",
         "Hi, Fixed\n\n-----Original Message-----\n",
-        "Fwd: heater\nAll good now\n\nBegin forwarded message:\n\n",
+        "Fwd: heater\nExcellent, it is perfect now\n\nBegin forwarded message:\n\n",
         "Unacceptable\nBegin forwarded message:\n\n",
-        "Sorted\n\nBegin forwarded message:\n\n",
+        "Any news?\n\nOn 4 May, Ann wrote:\n",
         "Thanks!\n\nOn 4 May, The Care Team wrote:\n",
         "Sorted.\n\nOn 4 May, the care team wrote:\n> ",
     ],

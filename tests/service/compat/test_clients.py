@@ -46,6 +46,18 @@ def test_the_documented_programs(server, capsys):
     assert capsys.readouterr().out.split() == ["POSITIVE", "positive", "positive"]
 
 
+def test_comprehend_says_mixed_where_sentences_disagree(keyed):
+    texts = ["I love the screen. The battery is terrible.", "I love the screen. It is superb."]
+    found = comprehend(keyed).batch_detect_sentiment(TextList=texts, LanguageCode="en")[
+        "ResultList"
+    ]
+    assert [result["Sentiment"] for result in found] == ["MIXED", "POSITIVE"]
+    for result in found:
+        scores = result["SentimentScore"]
+        assert max(scores, key=scores.get).upper() == result["Sentiment"]
+        assert sum(scores.values()) == pytest.approx(1, abs=1e-5)
+
+
 def test_comprehend_gives_our_answers(keyed, general):
     client = comprehend(keyed)
     one = client.detect_sentiment(Text=GOOD, LanguageCode="en")

@@ -14,6 +14,7 @@ from tonemeter.bundle import Card, Metrics
 from tonemeter.bundle.card import wilson_interval
 from tonemeter.catalog import DEFAULT_MODEL
 from tonemeter.errors import DataError
+from tonemeter.files.labelled import Labelled
 from tonemeter.model import Model
 from tonemeter_training.ensemble.splits import take
 from tonemeter_training.evaluation.metrics import Outcome, Scores, mcnemar
@@ -84,8 +85,9 @@ class Assessment:
         wanted = f"{WANTED_ACCURACY:.0%}"
         for kept in self.outcome.thresholds():
             if kept.accuracy >= WANTED_ACCURACY and kept.rows >= _FEWEST_KEPT:
+                if not kept.confidence:
+                    return f"Its answers are {wanted} right with no threshold of confidence."
                 which = f"those with confidence {kept.confidence} or more"
-                which = which if kept.confidence else "them all"
                 return f"For {wanted} right answers, keep {which}: {kept.coverage:.0%} of rows."
         return f"No threshold of confidence gives answers that are {wanted} right."
 
@@ -148,7 +150,13 @@ def how_tested(rows: int, splits: Sequence[tuple[Array, Array]]) -> str:
     return f"{tested:,} of {rows:,} rows were tested, by {way}."
 
 
-def leak(name: str, card: Card, data: str) -> list[str]:
+def leak(name: str, card: Card, data: Labelled) -> list[str]:
     """A remark, if a model may have been trained on the data that it is tested on."""
-    remark = f"{name} was trained on data called {data}. If these are its rows, it scores too high."
-    return [remark] if data in (source.name for source in card.sources) else []
+    for source in card.sources:
+        if source.digest == data.digest:
+            return [f"{name} was trained on these very texts, so it scores too high."]
+        # A file that has grown keeps its name; but a public set may share one by chance.
+        if source.name == data.name and (not source.credit or source.rows == len(data.texts)):
+            known = f"{name} was trained on data called {data.name}."
+            return [f"{known} If these are its rows, it scores too high."]
+    return []

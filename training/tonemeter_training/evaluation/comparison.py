@@ -15,6 +15,7 @@ from tqdm import tqdm
 from tonemeter.arrays import Array
 from tonemeter.bundle import Bundle, read_bundle
 from tonemeter.catalog import locate
+from tonemeter.files.labelled import Labelled
 from tonemeter.model import Model
 from tonemeter_training.ensemble.classifier import TextClassifier
 from tonemeter_training.ensemble.splits import Split, take
@@ -97,7 +98,7 @@ class Comparison:
         name = self.recommended
         return name is not None and not isinstance(self.candidates[name], Bundle)
 
-    def leaks(self, data: str) -> list[str]:
+    def leaks(self, data: Labelled) -> list[str]:
         """A fold's model has no sources but those of its base."""
         remarks = []
         for name, model in ((result.name, result.model) for result in self.ranking):

@@ -92,5 +92,5 @@ class KernelCompiler(compiler.Compiler):
 @functools.cache
 def _announce_compiling() -> None:
     logging.getLogger("tonemeter").warning(
-        "Compiling the engine for this processor, which takes some seconds. Later runs reuse it."
+        "Compiling the part of the engine that this needs. It takes some seconds, the first time."
     )

@@ -1,5 +1,12 @@
 """The few spellings that the engine knows by heart. They are part of the bundle format."""
 
+import unicodedata
+
+
+def _decomposed(words: str) -> list[str]:
+    return unicodedata.normalize("NFD", words).split()
+
+
 _REGULAR = "do does did is are was were has have had would should could must need might"
 STEMS = {verb: verb for verb in _REGULAR.split()}
 STEMS |= {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
@@ -75,7 +82,13 @@ SMALL_WORDS = "of and at for the in de van von".split()  # they stay small in a 
 PRONOUNS = "i we you they he she".split()
 FIRST_PERSON = "i i'm i've i'd my me ps btw edit".split()
 EARLIER = "original forwarded previous earlier quoted".split()  # as in "Original Message"
-HEADERS = "from to cc date sent subject".split()
+# The words of mail programs, in English, German, French, Spanish, Portuguese, Italian and Dutch.
+FROM = "from von de da van".split()
+AFTER_FROM = _decomposed("sent subject gesendet betreff envoyé objet enviado asunto assunto")
+AFTER_FROM += "inviato oggetto verzonden onderwerp".split()
+HEADERS = [*FROM, *AFTER_FROM, "to", "cc", "date"]
+WROTE_ABROAD = _decomposed("schrieb écrit escribió escreveu scritto schreef")
+FORM_FIELDS = "message comment comments enquiry inquiry body".split()
 DETERMINERS = "the your my our their his her".split()
 GREETINGS = "hi hello hey hiya dear greetings".split()
 # What people write above a message that they only pass on.

@@ -9,7 +9,6 @@ import regex
 from fastapi import APIRouter
 from pydantic import ConfigDict, FailFast, Field
 
-from tonemeter.engine import sentence_spans
 from tonemeter.errors import InvalidRequestError, TonemeterError
 from tonemeter.model import Model
 from tonemeter.prediction import Aspect, Label, Prediction, is_mixed
@@ -19,6 +18,7 @@ from tonemeter.service.compat.translation import (
     documented,
     language_error,
     score,
+    sentences_of,
     verdict,
 )
 from tonemeter.service.http.answers import Answer
@@ -162,9 +162,8 @@ def analyze_sentiment(request: AnalysisRequest, served: RequestedModel) -> Answe
 
 
 def _analysis(document: Document, answer: Prediction, model: Model, unit: Unit) -> _Analysis:
-    text, spans = document.text, sentence_spans(document.text)
-    texts, offset = [text[start:end] for start, end in spans], _offsets(text, unit)
-    parts = [answer] if texts == [text.strip()] else model.predict_columns(texts).predictions()
+    text, offset = document.text, _offsets(document.text, unit)
+    spans, parts = sentences_of(text, answer, model)
 
     def placed(start: int, end: int) -> tuple[str, int, int]:
         return text[start:end], (first := offset(start)), offset(end) - first

@@ -1,7 +1,7 @@
 """Amazon Comprehend's DetectSentiment and BatchDetectSentiment, in AWS's JSON protocol."""
 
 import re
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from fastapi import APIRouter
@@ -10,13 +10,15 @@ from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
 from tonemeter.errors import InvalidRequestError, TonemeterError
-from tonemeter.prediction import Prediction
+from tonemeter.model import Model
+from tonemeter.prediction import Prediction, is_mixed
 from tonemeter.service.compat.translation import (
-    PlainRequest,
+    ForeignRequest,
     Texts,
     documented,
     language_error,
     score,
+    sentences_of,
     verdict,
 )
 from tonemeter.service.http.answers import Answer
@@ -36,6 +38,8 @@ _EXCEPTIONS = {
     "overloaded": "ThrottlingException",
     "request_timeout": "RequestTimeoutException",
 }
+
+_Detection = dict[str, Any] | TonemeterError
 
 
 def _exception(code: str) -> str:
@@ -66,11 +70,13 @@ class _Route(ScoringRoute):
 router = APIRouter(prefix="/compat/comprehend", route_class=_Route)
 
 
-class DetectionRequest(PlainRequest):
+class DetectionRequest(ForeignRequest):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"Text": "I love it", "LanguageCode": "en"}]}
     )
 
+    sentences: ClassVar[bool] = True
+    aspects: ClassVar[bool] = False
     text: str | None = Field(None, alias="Text")
     texts: Texts | None = Field(None, alias="TextList")
     language: str = Field(alias="LanguageCode")
@@ -88,24 +94,33 @@ def detect_sentiment(request: DetectionRequest, served: RequestedModel) -> Answe
         raise error
     texts = [request.text or ""] if request.texts is None else request.texts
     answers, results = score(texts, request, served.model)
-    body = _detection(answers[0]) if request.texts is None else _batch(answers)
+    found = [_detection(*pair, served.model) for pair in zip(texts, answers, strict=True)]
+    body = found[0] if request.texts is None else _batch(found)
+    if isinstance(body, TonemeterError):
+        raise body
     return Answer([msgspec.json.encode(body)], [results], _MEDIA_TYPE.encode())
 
 
-def _detection(answer: Prediction | TonemeterError) -> dict[str, Any]:
+def _detection(text: str, answer: Prediction | TonemeterError, model: Model) -> _Detection:
+    """A text is as mixed as the weaker of its most positive and its most negative sentence."""
     if isinstance(answer, TonemeterError):
-        raise answer
-    label, chances = verdict(answer)
-    scores = {name.title(): chance for name, chance in chances.items()} | {"Mixed": 0.0}
-    return {"Sentiment": label.upper(), "SentimentScore": scores}
+        return answer
+    label, probabilities = verdict(answer)
+    _, sentences = sentences_of(text, answer, model)
+    scores = {name.title(): probability for name, probability in probabilities.items()}
+    if not is_mixed(sentences):
+        return {"Sentiment": label.upper(), "SentimentScore": scores | {"Mixed": 0.0}}
+    mixed = min(max(part.score for part in sentences), -min(part.score for part in sentences))
+    scores = {name: round((1 - mixed) * probability, 6) for name, probability in scores.items()}
+    return {"Sentiment": "MIXED", "SentimentScore": scores | {"Mixed": mixed}}
 
 
-def _batch(answers: list[Prediction | TonemeterError]) -> dict[str, Any]:
+def _batch(answers: list[_Detection]) -> dict[str, Any]:
     found, failed = [], []
     for index, answer in enumerate(answers):
         if isinstance(answer, TonemeterError):
             code = _exception(answer.code)
             failed.append({"Index": index, "ErrorCode": code, "ErrorMessage": str(answer)})
         else:
-            found.append({"Index": index, **_detection(answer)})
+            found.append({"Index": index, **answer})
     return {"ResultList": found, "ErrorList": failed}

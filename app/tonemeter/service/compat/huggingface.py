@@ -1,6 +1,6 @@
 """Hugging Face's text classification."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import msgspec
 from fastapi import APIRouter
@@ -9,8 +9,8 @@ from pydantic import ConfigDict, Field
 from tonemeter.errors import TonemeterError, UnsupportedLanguageError
 from tonemeter.prediction import Prediction
 from tonemeter.service.compat.translation import (
+    ForeignRequest,
     Part,
-    PlainRequest,
     Texts,
     documented,
     score,
@@ -36,9 +36,11 @@ class ClassificationParameters(Part):
     function_to_apply: Literal["softmax"] | None = None
 
 
-class ClassificationRequest(PlainRequest):
+class ClassificationRequest(ForeignRequest):
     model_config = ConfigDict(json_schema_extra={"examples": [{"inputs": "I love it"}]})
 
+    sentences: ClassVar[bool] = False
+    aspects: ClassVar[bool] = False
     inputs: str | Texts
     parameters: ClassificationParameters | None = None
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from tonemeter.engine import Results
+from tonemeter.engine import Results, sentence_spans
 from tonemeter.errors import TonemeterError, UnsupportedLanguageError
 from tonemeter.limits import MAX_BATCH_TEXTS
 from tonemeter.model import Model
@@ -32,11 +32,6 @@ class ForeignRequest(Part):
     model: ClassVar[None] = None
     explain: ClassVar[bool] = False
     targets: ClassVar[tuple[str, ...]] = ()
-
-
-class PlainRequest(ForeignRequest):
-    sentences: ClassVar[bool] = False
-    aspects: ClassVar[bool] = False
 
 
 def documented(media_type: str = "application/json") -> dict[str, Any]:
@@ -74,6 +69,16 @@ def score(
 def _unless_foreign(answer: Prediction) -> Prediction | TonemeterError:
     is_foreign = "other_language" in answer.warnings
     return UnsupportedLanguageError(_ONLY_ENGLISH) if is_foreign else answer
+
+
+def sentences_of(
+    text: str, answer: Prediction, model: Model
+) -> tuple[list[tuple[int, int]], list[Prediction]]:
+    """Their spans, and an answer for each. A lone sentence has the whole text's."""
+    spans = sentence_spans(text)
+    if len(spans) == 1:
+        return spans, [answer]
+    return spans, model.predict_columns([text[start:end] for start, end in spans]).predictions()
 
 
 def verdict(answer: Prediction | None) -> tuple[Label, dict[str, float]]:

@@ -7,9 +7,14 @@ so that a text of nothing but thanks, or nothing but a quotation, is still read.
 from tonemeter.arrays import Array
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text.email.courtesy import mark_courtesy
+from tonemeter.engine.text.email.forwards import is_passed_on
+from tonemeter.engine.text.email.headers import FORWARD_PREFIXES, end_of_subject, mark_warning
 from tonemeter.engine.text.email.quotations import mark_quotations
+from tonemeter.engine.text.email.ranks import MESSAGE, QUOTED, demote
 from tonemeter.engine.text.tokenizer import tokenize
-from tonemeter.engine.text.tokenizer.tokens import PUNCTUATION, SENTENCE, Scanner
+from tonemeter.engine.text.tokenizer.tokens import PUNCTUATION, SENTENCE, Scanner, is_in
+
+_MOST_FORWARDS = 4  # within one another, which keeps the time linear
 
 
 @inline
@@ -24,8 +29,7 @@ def read_message(scanner: Scanner, at: int) -> tuple[int, int]:
 @subroutine
 def weigh_message(scanner: Scanner, count: int) -> bool:
     """Leave the message's tokens their weight, and others none. Returns whether to look for any."""
-    is_reply = mark_quotations(scanner, count)
-    if not mark_courtesy(scanner, count) and not is_reply:
+    if not _rank(scanner, count):
         return False
     highest = 0.0
     for token in scanner.tokens[:count]:
@@ -33,6 +37,27 @@ def weigh_message(scanner: Scanner, count: int) -> bool:
     for token in scanner.tokens[:count]:
         token.weight = token.weight >= highest
     return True
+
+
+@inline
+def _rank(scanner: Scanner, count: int) -> bool:
+    """Returns whether any token is less than the message."""
+    data, unicode, lexicon, tokens, letters = scanner
+    start = end_of_subject(tokens, count)
+    is_forward = start > 0 and is_in(FORWARD_PREFIXES, tokens[0])
+    found = mark_warning(tokens, count) or start > 0
+    demote(tokens, 0, start, QUOTED)
+    for forwards in range(_MOST_FORWARDS + 1):
+        rest, size = Scanner(data, unicode, lexicon, tokens[start:], letters), count - start
+        is_reply, earlier, body = mark_quotations(rest, size)
+        found |= mark_courtesy(rest, size) or is_reply
+        is_last = earlier == size or forwards == _MOST_FORWARDS
+        if is_last or not is_passed_on(rest, earlier, size, is_forward):
+            break
+        for number in range(size):
+            rest.tokens[number].weight = QUOTED if number < body else MESSAGE
+        start, is_forward = start + body, False
+    return found
 
 
 @subroutine

@@ -13,12 +13,19 @@ from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text import word_lists as lists
 from tonemeter.engine.text.email.ranks import COURTESY, MESSAGE, THANKS, demote
 from tonemeter.engine.text.lexicon import COMPLAINT, field_of
-from tonemeter.engine.text.tokenizer.tokens import SENTENCE, WORD, Scanner, is_in, word_set
+from tonemeter.engine.text.tokenizer.tokens import (
+    SENTENCE,
+    WORD,
+    Scanner,
+    end_before,
+    is_in,
+    word_set,
+)
 
 OPENERS, _SUBJECTS = word_set(lists.OPENERS), word_set(lists.SUBJECTS)
 
-_LETTER_COMPLAINS, _TEXT_COMPLAINS, CLAUSE_COMPLAINS = 2, 10, 6  # sums of weights
-_PRAISES, _FOR = -6, hash_spelling("for")
+_LETTER_COMPLAINS, TEXT_COMPLAINS, CLAUSE_COMPLAINS = 2, 10, 6  # sums of weights
+PRAISES, _FOR = -6, hash_spelling("for")
 _LONGEST_SENTENCE, _LONGEST_ASIDE = 24, 3
 _POLITE, _PRAISE = 0.875, 0.9375  # ranks above thanks, until it is known if the rest complains
 
@@ -28,10 +35,8 @@ def mark_politeness(scanner: Scanner, count: int, is_letter: bool) -> bool:
     """Settle the rank of thanks and of polite sentences. Returns whether any was passed over."""
     tokens, start, total = scanner.tokens, 0, 0
     while start < count:
-        end = start + 1
-        while end < count and not tokens[end].gap & SENTENCE:
-            end += 1
-        leaning = leaning_of(scanner, start, end)
+        end = end_before(tokens, start, count, SENTENCE)
+        leaning = leaning_of(scanner, start, end, MESSAGE)
         if leaning < CLAUSE_COMPLAINS and _seems_polite(tokens, start, end, is_letter):
             demote(tokens, start, end, _POLITE)
         else:
@@ -40,20 +45,21 @@ def mark_politeness(scanner: Scanner, count: int, is_letter: bool) -> bool:
             for token in tokens[start:end]:
                 token.weight = _PRAISE if THANKS <= token.weight < MESSAGE else token.weight
         start = end
-    complains = total >= (_LETTER_COMPLAINS if is_letter else _TEXT_COMPLAINS)
+    complains = total >= (_LETTER_COMPLAINS if is_letter else TEXT_COMPLAINS)
     for token in tokens[:count]:
         if THANKS <= token.weight < MESSAGE:
             is_courtesy = complains or (is_letter and token.weight == THANKS)
-            is_courtesy &= token.weight != _PRAISE or total >= _TEXT_COMPLAINS
+            is_courtesy &= token.weight != _PRAISE or total >= TEXT_COMPLAINS
             token.weight = COURTESY if is_courtesy else MESSAGE
     return complains
 
 
 @subroutine
-def leaning_of(scanner: Scanner, start: int, end: int) -> int:
+def leaning_of(scanner: Scanner, start: int, end: int, rank: float) -> int:
+    """How far the tokens of one rank complain."""
     total = 0
     for token in scanner.tokens[start:end]:
-        total += _leaning(scanner, token) if token.weight == MESSAGE else 0
+        total += _leaning(scanner, token) if token.weight == rank else 0
     return total
 
 
@@ -68,7 +74,7 @@ def _thanks_with_praise(scanner: Scanner, start: int, end: int) -> bool:
     """As in "thank you for the excellent service". After a message, it is part of that."""
     is_for = False
     for token in scanner.tokens[start:end]:
-        if is_for and token.weight < MESSAGE and _leaning(scanner, token) <= _PRAISES:
+        if is_for and token.weight < MESSAGE and _leaning(scanner, token) <= PRAISES:
             return True
         is_for |= token.hash == _FOR
     return False

@@ -68,11 +68,11 @@ def mark_courtesy(scanner: Scanner, count: int) -> bool:
             end = end if kind == NO_KIND else cut
         if kind != NO_KIND and (kind != SIGN_OFF or start or token.role == COURTESY_CUE):
             end = _mark_phrase(scanner, kind, start, end, count, has_message)
-            is_signed = tokens[end - 1].weight == SIGNATURE
+            is_signed = tokens[end - 1].weight <= SIGNATURE
             is_letter |= kind != GRATITUDE or is_signed
             is_polite = True
             courteous_until = courteous_until if has_message else end
-        elif has_message and token.gap >= PARAGRAPH and _is_signature(scanner, number, count):
+        elif has_message and _is_signature(scanner, number, count, is_letter):
             end, is_letter = _mark_signature(tokens, number, count), True
         elif is_cue:
             is_polite |= number <= start + 1 and is_in(OPENERS, token)
@@ -195,7 +195,7 @@ def _end_of_name(scanner: Scanner, start: int, count: int) -> int:
     if start == count or tokens[start].weight != MESSAGE:
         return start
     end = _clause_around(tokens, start, count)[1]
-    if end - start > _LONGEST_NAME or leaning_of(scanner, start, end) >= CLAUSE_COMPLAINS:
+    if end - start > _LONGEST_NAME or leaning_of(scanner, start, end, MESSAGE) >= CLAUSE_COMPLAINS:
         return start
     for token in tokens[start:end]:
         if token.role >= CLOSING_CUE and kind_of_clause(scanner, start, end) != NO_KIND:
@@ -232,18 +232,22 @@ def _is_end(scanner: Scanner, number: int, count: int) -> bool:
 
 
 @inline
-def _is_signature(scanner: Scanner, start: int, count: int) -> bool:
-    """Without a farewell: a name below `--`, or a last paragraph of names with a job among them."""
+def _is_signature(scanner: Scanner, start: int, count: int, is_letter: bool) -> bool:
+    """Without a farewell: a name below `--`, or a last paragraph of names.
+
+    That has a job among them, or else is a full name that ends a letter.
+    """
     tokens = scanner.tokens
     if not tokens[start].gap & (PARAGRAPH | RULE) or not tokens[start].gap & LINE:
         return False
     end = _end_of_names(scanner, start, count)
     if end == start or (tokens[start].gap & RULE and count - start <= _LONGEST_SIGNATURE):
         return end > start
-    has_job = False
-    for token in tokens[start + 1 : end]:
-        has_job |= is_in(_JOBS, token)
-    return has_job and _is_end(scanner, end, count)
+    has_job, is_name = False, is_letter and 2 <= end - start <= 3
+    for number in range(start, end):
+        has_job |= number > start and is_in(_JOBS, tokens[number])
+        is_name &= shape_of(scanner.data, tokens[number]) == NAME
+    return (has_job or is_name) and _is_end(scanner, end, count)
 
 
 @subroutine

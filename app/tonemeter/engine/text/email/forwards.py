@@ -3,11 +3,15 @@
 from tonemeter.arrays import Array
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text import word_lists as lists
-from tonemeter.engine.text.email.complaints import CLAUSE_COMPLAINS, leaning_of
+from tonemeter.engine.text.email.complaints import (
+    CLAUSE_COMPLAINS,
+    PRAISES,
+    TEXT_COMPLAINS,
+    leaning_of,
+)
+from tonemeter.engine.text.email.ranks import MESSAGE, QUOTED
 from tonemeter.engine.text.tokenizer.tokens import (
-    COLON,
-    LINE,
-    PARAGRAPH,
+    COURTESY_CUE,
     PAUSE,
     PUNCTUATION,
     Scanner,
@@ -16,49 +20,42 @@ from tonemeter.engine.text.tokenizer.tokens import (
     word_set,
 )
 
-_PREFIXES, _FORWARDED = word_set(["fwd", "fw"]), word_set(["forwarded"])
+_FORWARDED = word_set(["forwarded"])
 _GREETINGS, _LEAD_INS = word_set(lists.GREETINGS), word_set(lists.LEAD_INS)
-_HEADERS = word_set(lists.HEADERS)
-_LONGEST_SUBJECT = 16  # tokens
 
 
 @subroutine
-def only_introduces(scanner: Scanner, end: int, count: int) -> bool:
-    """Whether all before an earlier message is a subject, a greeting, or words such as "FYI"."""
-    tokens, is_greeting = scanner.tokens, False
-    for token in tokens[_end_of_subject(scanner, end, count) : end]:
+def is_passed_on(scanner: Scanner, start: int, count: int, says_so: bool) -> bool:
+    """Whether to read the earlier message at `start`. A subject such as `Fwd:` `says_so`.
+
+    A reply keeps any words of its own. Above a forwarded complaint, they must take a side.
+    """
+    if _only_introduces(scanner, start):
+        return True
+    if not says_so and not _has_banner(scanner.tokens, start, count):
+        return False
+    own = 0
+    for number in range(start):
+        is_thanks = scanner.tokens[number].role == COURTESY_CUE
+        own += 0 if is_thanks else leaning_of(scanner, number, number + 1, MESSAGE)
+    takes_no_side = PRAISES < own < CLAUSE_COMPLAINS
+    return takes_no_side and leaning_of(scanner, start, count, QUOTED) >= TEXT_COMPLAINS
+
+
+@inline
+def _has_banner(tokens: Array, start: int, count: int) -> bool:
+    """`Forwarded message`, or `Begin forwarded message`."""
+    second = min(start + 1, count - 1)
+    return is_in(_FORWARDED, tokens[start]) or is_in(_FORWARDED, tokens[second])
+
+
+@inline
+def _only_introduces(scanner: Scanner, end: int) -> bool:
+    """Whether there is nothing but a greeting, or words such as "FYI"."""
+    is_greeting = False
+    for token in scanner.tokens[:end]:
         is_name = is_greeting and not token.gap & PAUSE and is_capitalised(scanner.data, token)
         is_greeting = is_name or is_in(_GREETINGS, token)
         if not is_greeting and token.kind != PUNCTUATION and not is_in(_LEAD_INS, token):
             return False
     return True
-
-
-@inline
-def _end_of_subject(scanner: Scanner, end: int, count: int) -> int:
-    """A first line is one after `Fwd:`; or right above `Forwarded message`, if it takes no side."""
-    tokens, line = scanner.tokens, end_of_line(scanner.tokens, 0, end)
-    if line > 1 and is_in(_PREFIXES, tokens[0]) and tokens[1].gap & COLON:
-        return line if tokens[line].gap & LINE else 0
-    if line < end or line > _LONGEST_SUBJECT or tokens[end].gap & (LINE | PARAGRAPH) != LINE:
-        return 0
-    is_forwarded = False
-    for token in tokens[end : min(end + 2, count)]:
-        is_forwarded |= is_in(_FORWARDED, token)
-    return line if is_forwarded and abs(leaning_of(scanner, 0, line)) < CLAUSE_COMPLAINS else 0
-
-
-@subroutine
-def end_of_line(tokens: Array, start: int, count: int) -> int:
-    end = start + 1
-    while end < count and not tokens[end].gap & LINE:
-        end += 1
-    return min(end, count)
-
-
-@inline
-def end_of_headers(tokens: Array, start: int, count: int) -> int:
-    """Of lines such as `From: Ann`."""
-    while start + 1 < count and is_in(_HEADERS, tokens[start]) and tokens[start + 1].gap & COLON:
-        start = end_of_line(tokens, start, count)
-    return start

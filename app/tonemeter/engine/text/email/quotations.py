@@ -6,7 +6,7 @@ from tonemeter.arrays import Array
 from tonemeter.engine.hashing import hash_spelling
 from tonemeter.engine.native.jit import inline, subroutine
 from tonemeter.engine.text import word_lists as lists
-from tonemeter.engine.text.email.forwards import end_of_headers, end_of_line, only_introduces
+from tonemeter.engine.text.email.headers import end_of_headers
 from tonemeter.engine.text.email.ranks import QUOTED, demote
 from tonemeter.engine.text.tokenizer.tokens import (
     COLON,
@@ -14,15 +14,19 @@ from tonemeter.engine.text.tokenizer.tokens import (
     QUOTE,
     RULE,
     Scanner,
+    end_before,
     is_capitalised,
+    is_digit,
     is_in,
     is_small,
     word_set,
 )
 
-_ON, _FROM, _MESSAGE = map(hash_spelling, ("on", "from", "message"))
+_ON, _MESSAGE = map(hash_spelling, ("on", "message"))
 _WROTE, _PRONOUNS = word_set(["wrote", "writes", "replied", "said"]), word_set(lists.PRONOUNS)
-_HEADERS, _EARLIER = word_set(["sent", "subject"]), word_set(lists.EARLIER)
+_FROM, _AFTER_FROM = word_set(lists.FROM), word_set(lists.AFTER_FROM)
+_FORM_FIELDS, _EARLIER = word_set(lists.FORM_FIELDS), word_set(lists.EARLIER)
+_WROTE_ABROAD = word_set(lists.WROTE_ABROAD)
 _DETERMINERS = word_set(lists.DETERMINERS)
 _LONGEST_ATTRIBUTION, _LONGEST_NAME, _LONGEST_HEADERS = 24, 5, 40  # in tokens
 _BANNER = 2  # tokens, as in `Original Message`
@@ -30,8 +34,11 @@ _NONE = -1
 
 
 @subroutine
-def mark_quotations(scanner: Scanner, count: int) -> bool:
-    """Returns whether there are any."""
+def mark_quotations(scanner: Scanner, count: int) -> tuple[bool, int, int]:
+    """Returns whether there are any; and of one that runs to the end, its start and its body's.
+
+    Lines after `>` cannot be told apart further, so they have no body.
+    """
     tokens, number, found = scanner.tokens, 0, False
     while number < count:
         first, gap = number, tokens[np.uint64(number)].gap
@@ -40,18 +47,15 @@ def mark_quotations(scanner: Scanner, count: int) -> bool:
             continue
         start = _start_of_reply(scanner, first, count)
         if gap & QUOTE and (gap & LINE or not first):
-            start, end = first if start == _NONE else start, end_of_line(tokens, first, count)
-        elif start == _NONE:
-            continue
-        elif found or not only_introduces(scanner, start, count):
-            end = count
-        else:
-            end = _start_of_body(tokens, start, first, count)
-        demote(tokens, start, end, QUOTED)
-        number, found = max(number, end), True
-    if found:
-        _demote_introduction(scanner, count)
-    return found
+            number, found = end_before(tokens, first, count, LINE), True
+            demote(tokens, first if start == _NONE else start, number, QUOTED)
+        elif start != _NONE:
+            demote(tokens, start, count, QUOTED)
+            return True, start, _start_of_body(tokens, start, first, count)
+    start = count
+    while found and start and tokens[start - 1].weight == QUOTED:
+        start -= 1
+    return found, start, count
 
 
 @inline
@@ -59,16 +63,6 @@ def _start_of_body(tokens: Array, start: int, first: int, count: int) -> int:
     """After the words that introduce a message, given the token after their sign."""
     is_banner, is_header = start == first, start + 1 == first
     return end_of_headers(tokens, start + _BANNER if is_banner else first - is_header, count)
-
-
-@inline
-def _demote_introduction(scanner: Scanner, count: int) -> None:
-    """If all the rest is quoted, so that the quotation is read."""
-    end = count
-    while end and scanner.tokens[end - 1].weight == QUOTED:
-        end -= 1
-    if end < count and only_introduces(scanner, end, count):
-        demote(scanner.tokens, 0, end, QUOTED)
 
 
 @inline
@@ -82,14 +76,36 @@ def _start_of_reply(scanner: Scanner, number: int, count: int) -> int:
     if _is_banner(tokens, number - _BANNER, count):
         has_begin = number > _BANNER and not tokens[number - _BANNER].gap  # "Begin forwarded…"
         return number - _BANNER - has_begin
-    if tokens[number - 1].hash == _FROM:
-        for at in range(number, min(number + _LONGEST_HEADERS, count - 1)):
-            if tokens[at + 1].gap & COLON and is_in(_HEADERS, tokens[at]):
-                return number - 1 if _follows_text(tokens, number - 1) else _NONE
+    if is_in(_FROM, tokens[number - 1]) and _are_headers(tokens, number, count):
+        return number - 1 if _follows_text(tokens, number - 1) else _NONE
     if is_in(_WROTE, tokens[number - 1]) and not is_in(_PRONOUNS, tokens[number - 2]):
         start = _start_of_attribution(scanner, number)
         is_prose = start != _NONE and not gap & QUOTE and _is_prose(scanner, start, number)
         return _NONE if is_prose else start
+    return _start_of_foreign_attribution(scanner, number) if gap & LINE else _NONE
+
+
+@inline
+def _are_headers(tokens: Array, start: int, count: int) -> bool:
+    """Whether `Sent:` or `Subject:` follows `From:`, and no `Message:` as in a contact form."""
+    found = False
+    for at in range(start, min(start + _LONGEST_HEADERS, count - 1)):
+        if tokens[at + 1].gap & COLON:
+            if tokens[at].gap & LINE and is_in(_FORM_FIELDS, tokens[at]):
+                return False
+            found |= is_in(_AFTER_FROM, tokens[at])
+    return found
+
+
+@inline
+def _start_of_foreign_attribution(scanner: Scanner, end: int) -> int:
+    """Of a line such as `Am 4. Mai schrieb Ann:`, from a mail program in another language."""
+    tokens, has_verb, has_date = scanner.tokens, False, False
+    for at in range(end - 1, max(-1, end - _LONGEST_ATTRIBUTION), -1):
+        has_verb |= is_in(_WROTE_ABROAD, tokens[at])
+        has_date |= is_digit(scanner.data[tokens[at].start])
+        if tokens[at].gap & LINE or not at:
+            return at if has_verb and has_date else _NONE
     return _NONE
 
 

@@ -91,6 +91,15 @@ def is_capitalised(data: bytes, token: Any) -> bool:
     return bool(token.kind == WORD) and not is_small(first) and not is_digit(first)
 
 
+@subroutine
+def end_before(tokens: Array, start: int, count: int, gap: int) -> int:
+    """Where the line or sentence that a token is in ends: at the next gap of that kind."""
+    end = start + 1
+    while end < count and not tokens[end].gap & gap:
+        end += 1
+    return min(end, count)
+
+
 @inline
 def close(token: Any, letters: Array, last: int, kind: int, end: int) -> None:
     """Fill in a token whose letters have been written."""
