@@ -20,6 +20,9 @@ CORES = sorted(os.sched_getaffinity(0))[:2]
 ROUNDS = 3
 TONEMETER = [sys.executable, "-m", "tonemeter"]
 
+# An installed package has its bytecode. Without it, each start would take a second longer.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 Rates = dict[str, float]
 
 

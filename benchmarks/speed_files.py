@@ -80,20 +80,19 @@ def uploads(tweets: list[str], folder: Path) -> None:
     print_table("Seconds", costs, against=None)
 
 
-def starts(folder: Path) -> None:
-    program = "import tonemeter; tonemeter.load().predict('Good')"
-    costs = {
-        "the first `tonemeter predict`": (
-            "env",
-            f"NUMBA_CACHE_DIR={folder}",
-            *TONEMETER,
-            "predict",
-            "Good",
-        ),
-        "a later one": (*TONEMETER, "predict", "Good"),
-        "import, `load` and `predict`": (sys.executable, "-c", program),
+def starts() -> None:
+    def first() -> float:
+        with TemporaryDirectory() as empty:
+            return run_command("env", f"NUMBA_CACHE_DIR={empty}", *predict)[0]
+
+    predict = *TONEMETER, "predict", "Good"
+    program = sys.executable, "-c", "import tonemeter; tonemeter.load().predict('Good')"
+    timers = {
+        "the first `tonemeter predict`": first,
+        "a later one": lambda: run_command(*predict)[0],
+        "import, `load` and `predict`": lambda: run_command(*program)[0],
     }
-    print_table("Seconds", {"": {n: run_command(*c)[0] for n, c in costs.items()}}, against=None)
+    print_table("Seconds", {"one text": interleaved(timers)}, against=None)
 
 
 def run(data: Path) -> None:
@@ -101,4 +100,4 @@ def run(data: Path) -> None:
     with TemporaryDirectory() as folder:
         for part in (commands, formats, uploads):
             part(tweets, Path(folder))
-        starts(Path(folder))
+    starts()

@@ -17,7 +17,10 @@ from tonemeter.model import Model
 SECONDS = 0.15
 ROUNDS = 5
 TARGETS = "work", "movie", "special effects"
-SLOW_PEERS_BATCH = {"tweets": 32, "reviews": 4}
+OPTIONS = {"aspects": True, "targets": TARGETS, "explain": True, "sentences": True}
+SLOW_PEERS_BATCH = {"tweets": 32, "reviews": 4, "e-mails": 4}
+
+Works = dict[str, Callable[[Any], object]]
 
 
 def rate(work: Callable[[Any], object], inputs: list[Any], size: int) -> Callable[[], float]:
@@ -35,7 +38,7 @@ def rate(work: Callable[[Any], object], inputs: list[Any], size: int) -> Callabl
     return run
 
 
-def race(works: dict[str, Callable[[Any], object]], texts: list[str], size: int) -> Rates:
+def race(works: Works, texts: list[str], size: int) -> Rates:
     batches = [texts[start : start + size] for start in range(0, len(texts) - size + 1, size)]
     return interleaved({name: rate(work, batches, size) for name, work in works.items()}, ROUNDS)
 
@@ -47,6 +50,18 @@ def trained(data: Path, name: str, base: str) -> Model:
         rows = data / f"papers/{name}_train.jsonl.gz"
         run_command(*TONEMETER, "train", rows, "--base", base, "--out", folder)
     return tonemeter.load(folder)
+
+
+def with_options(models: dict[str, Model], others: Works) -> dict[str, Works]:
+    """`predict` plainly, beside the peers; and with each option, on the models that have it."""
+    works = {"": {name: model.predict for name, model in models.items()} | others}
+    for option, value in OPTIONS.items():
+        works[f", `{option}`"] = {
+            name: partial(model.predict, **{option: value})
+            for name, model in models.items()
+            if model.gives_aspects or option in ("explain", "sentences")
+        }
+    return works
 
 
 def run(data: Path) -> dict[str, Rates]:
@@ -81,28 +96,18 @@ def run(data: Path) -> dict[str, Rates]:
             stacks[f"{kind}, trained on {name}"] = race(works, corpus.texts(data, kind), 2000)
         print_table("`predict_proba`, texts a second", stacks)
 
-        def each(**options: bool) -> dict[str, Callable[[Any], object]]:
-            return {name: partial(model.predict, **options) for name, model in models.items()}
-
+        precise = tonemeter.load("precise", threads=1)
         single = {"fastText": lambda text: fasttext.predict(peers.prepare(text), k=3)}
-        calls = {
-            f"{kind}{title}": interleaved(
-                {name: rate(work, corpus.texts(data, kind), 1) for name, work in works.items()},
-                ROUNDS,
-            )
-            for kind in ("tweets", "reviews", "100 kB")
-            for title, works in [
-                ("", each() | single),
-                (", `aspects`", {"general": partial(models["general"].predict, aspects=True)}),
-                (", `targets`", {"general": partial(models["general"].predict, targets=TARGETS)}),
-                (", `explain`", each(explain=True)),
-                (", `sentences`", each(sentences=True)),
-            ]
-        }
+        calls = {}
+        for kind in ("tweets", "reviews", "100 kB"):
+            entrants = models | ({"precise": precise} if kind == "tweets" else {})
+            for title, works in with_options(entrants, single).items():
+                timers = {n: rate(work, corpus.texts(data, kind), 1) for n, work in works.items()}
+                calls[f"{kind}{title}"] = interleaved(timers, ROUNDS)
         print_table("`predict`, texts a second", calls)
 
         slow = {"VADER": peers.vader_scorer(), "DistilBERT": peers.distilbert_scorer()}
-        slow = {"precise": tonemeter.load("precise", threads=1).predict_proba} | slow
+        slow = {"precise": precise.predict_proba} | slow
         others = {
             kind: race({"general": ours["general"]} | slow, corpus.texts(data, kind), size)
             for kind, size in SLOW_PEERS_BATCH.items()

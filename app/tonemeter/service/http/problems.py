@@ -41,6 +41,7 @@ PROBLEMS: dict[type[errors.TonemeterError], tuple[int, str]] = {
     errors.InvalidFileError: (422, "an uploaded file cannot be read, or is too large unpacked"),
     errors.OverloadedError: (429, "the queue of heavy requests is full; see `Retry-After`"),
 }
+_TITLES = {413: "Request Entity Too Large", 422: "Unprocessable Entity"}  # Python 3.13 renames them
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     408: {"Connection": "close"},
@@ -60,7 +61,8 @@ class Problem(msgspec.Struct):
 
 def problem(status: int, code: str, detail: str) -> Problem:
     detail = detail.encode(errors="replace")[:LONGEST_DETAIL].decode(errors="ignore")
-    return Problem("about:blank", HTTPStatus(status).phrase, status, code, detail)
+    title = _TITLES.get(status) or HTTPStatus(status).phrase
+    return Problem("about:blank", title, status, code, detail)
 
 
 def bearer_token(headers: Headers) -> str:
