@@ -1,4 +1,4 @@
-"""uvicorn's HTTP/1.1, mended for two kinds of client, and with one packet for a short answer."""
+"""uvicorn's HTTP/1.1, mended for two kinds of client, and with fewer writes to the socket."""
 
 import asyncio
 from typing import Any
@@ -8,25 +8,24 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 
 class _Coalescing:
-    """A transport that keeps a response's head until its body can go with it."""
+    """A transport that sends all that is written in one turn of the loop together, at its end."""
 
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport, self._head = transport, b""
+    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
+        self._transport, self._loop, self._waiting = transport, loop, list[bytes]()
         self.is_closing, self.abort = transport.is_closing, transport.abort
 
     def write(self, data: bytes) -> None:
-        if not self._head and data.startswith(b"HTTP/1.1 200 "):
-            self._head = data
-        else:
-            data, self._head = self._head + data, b""
-            self._transport.write(data)
+        if not self._waiting:
+            self._loop.call_soon(self._flush)
+        self._waiting.append(data)
 
-    def flush(self) -> None:
-        if self._head and not self.is_closing():
-            self.write(b"")
+    def _flush(self) -> None:
+        if self._waiting and not self.is_closing():
+            self._transport.write(b"".join(self._waiting))
+        self._waiting.clear()
 
     def close(self) -> None:
-        self.flush()
+        self._flush()
         self._transport.close()
 
 
@@ -38,11 +37,7 @@ class Protocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self.transport = _Coalescing(transport)
-
-    def on_response_complete(self) -> None:
-        self.transport.flush()  # the answer to HEAD has no body
-        super().on_response_complete()
+        self.transport = _Coalescing(transport, self.loop)
 
     def _should_upgrade(self) -> bool:
         return True  # uvicorn then starts no work on a request that offers to
