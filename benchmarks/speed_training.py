@@ -16,8 +16,8 @@ import corpus
 from harness import CORES, TONEMETER, interleaved, on_cores, print_table, run_command
 from tonemeter_training import CombinerClassifier
 from tonemeter_training.ensemble import learners
-from tonemeter_training.ensemble.members import calibrate, enough_of
-from tonemeter_training.ensemble.splits import folds
+from tonemeter_training.ensemble.learners import calibrate
+from tonemeter_training.ensemble.splits import enough_of, folds
 from tonemeter_training.features import views
 
 

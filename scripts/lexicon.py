@@ -124,7 +124,7 @@ def clauses(texts: list[str]) -> Iterator[Clause]:
 
 
 def phrase_entries(texts: list[str]) -> Iterator[tuple[int, int]]:
-    templates, written = Templates([COURTESY]), []
+    templates, written = Templates([COURTESY], KINDS), []
     for section, kind in KINDS.items():
         made = [
             templates.write(section) for _ in range(40_000 if section == "pleasantry" else 8_000)
