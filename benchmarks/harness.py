@@ -40,8 +40,8 @@ def print_table(title: str, rows: dict[str, Rates], against: str | None = "fastT
         if name not in rates:
             return ""
         figure = f"{rates[name]:,.0f}" if rates[name] >= 100 else f"{rates[name]:.3g}"
-        has_ratio = against in rates and name != against and rates[name] > rates[against] / 2
-        return figure + (f" ({rates[name] / rates[against]:.1f}×)" if has_ratio else "")
+        ratio = rates[name] / rates[against] if against in rates and name != against else 0
+        return figure + (f" ({ratio:.1f}×)" if 0.7 < ratio < 100 else "")
 
     print(f"\n| {title} |", " | ".join(names), "|\n|---|" + "--:|" * len(names))
     for row, rates in rows.items():

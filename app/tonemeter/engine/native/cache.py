@@ -32,6 +32,11 @@ class _Locator(caching.InTreeCacheLocator):
 class _Implementation(caching.CompileResultCacheImpl):
     _locator_classes = [_Locator]  # noqa: RUF012
 
+    def reduce(self, compiled: Any) -> Any:
+        """Without its callees' Python environments, which none uses, and are slow to restore."""
+        *payload, _environments = super().reduce(compiled)
+        return (*payload, ())
+
 
 class KernelCache(caching.FunctionCache):
     _impl_class = _Implementation

@@ -14,6 +14,7 @@ import llvmlite.binding as llvm
 from numba.core import codegen, compiler, typed_passes, untyped_passes
 
 _OURS = "_ZN9tonemeter"  # how the mangled names of our functions start
+_ENVIRONMENT = "_ZN08NumbaEnv"
 # Subroutines hold no closures, nor arithmetic on whole arrays.
 _IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
 
@@ -63,6 +64,9 @@ class _Source(codegen.JITCodeLibrary):
                     # LLVM may then drop the arguments that it never reads. If it were "internal",
                     # the JIT would still give its address to other kernels, which pass them all.
                     function.linkage = "private"
+            for variable in whole._final_module.global_variables:
+                if variable.name.startswith(_ENVIRONMENT):  # unused, so it can be dropped
+                    variable.linkage = "private"
             self._shared_module = super(_Source, whole)._get_module_for_linking()
         return self._shared_module
 

@@ -28,7 +28,7 @@ TITLED_TEXT = 32  # tokens, from which a text's first clause may be its title or
 
 _TO, _STOP, _STOPS, _CEASED = map(hash_spelling, ("to", "stop", "stops", "ceased"))
 _NO_GERUNDS, _MAKE_A_NOUN = word_set(lists.NO_GERUNDS), word_set(lists.STOP_IS_A_NOUN_AFTER)
-_ING = tuple(b"ing")
+_ING, _SHORTEST_GERUND = tuple(b"ing"), len("using")
 
 
 @subroutine
@@ -80,7 +80,7 @@ def _shifts(tokens: Array, letters: Array, number: int, count: int) -> bool:
     if verb.role != BEFORE_GERUND or (verb.hash == _CEASED and following.hash == _TO):
         return bool(verb.role != BEFORE_TO or following.hash == _TO)
     end = following.letters_end
-    if end - following.letters_start < len("using") or is_in(_NO_GERUNDS, following):
+    if end - following.letters_start < _SHORTEST_GERUND or is_in(_NO_GERUNDS, following):
         return False
     may_be_noun = verb.hash in (_STOP, _STOPS) and number > 0 and not verb.gap & PAUSE
     is_noun = may_be_noun and is_in(_MAKE_A_NOUN, tokens[number - 1])

@@ -42,6 +42,7 @@ _NOT = REWRITTEN.index("not")
 _STEMS = index_constants({hash_spelling(s): REWRITTEN.index(verb) for s, verb in STEMS.items()})
 _APOSTROPHE, _DOT, _COLON, _SLASH, _I = b"'.:/i"
 _DOT_ABOVE = ord("\N{COMBINING DOT ABOVE}")
+_WWW_LENGTH = len("www")
 _LONGEST_STRETCHED = 24
 _MOST_STRETCHES = 4
 _FAVOUR_DOUBLE = 17  # tenths of a Zipf: "tooo" is "too", though "to" is commoner
@@ -130,7 +131,7 @@ def _opens_link(scanner: Scanner, token: Any) -> bool:
     data, at = scanner.data, token.end
     if token.role == WWW:
         has_host = data[at] == _DOT and starts_word(read(data, at + 1, scanner.unicode)[0])
-        return bool(has_host and at - token.start >= len("www"))
+        return bool(has_host and at - token.start >= _WWW_LENGTH)
     return bool(data[at] == _COLON and data[at + 1] == _SLASH)
 
 
