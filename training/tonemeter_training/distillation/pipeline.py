@@ -60,7 +60,7 @@ class Distillation:
     def _kept(self, name: str, *causes: object) -> Path:
         """Everything follows from the teacher."""
         digest = hashlib.sha256(msgspec.json.encode([self._teacher_causes, *causes])).hexdigest()
-        return self._work / f"{name}-{digest[:8]}"
+        return self._work / f"{name}-{digest[:12]}"
 
     @cached_property
     def _teacher_causes(self) -> object:

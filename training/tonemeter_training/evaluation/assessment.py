@@ -86,7 +86,7 @@ class Assessment:
         for kept in self.outcome.thresholds():
             if kept.accuracy >= WANTED_ACCURACY and kept.rows >= _FEWEST_KEPT:
                 if not kept.confidence:
-                    return f"Its answers are {wanted} right with no threshold of confidence."
+                    return f"At least {wanted} of its answers are right, with no threshold."
                 which = f"those with confidence {kept.confidence} or more"
                 return f"For {wanted} right answers, keep {which}: {kept.coverage:.0%} of rows."
         return f"No threshold of confidence gives answers that are {wanted} right."
