@@ -148,6 +148,20 @@ def test_a_file_from_drop_to_download(page, tmp_path):
     assert page.locator("#complaints .bar").first.bounding_box()["width"] > 60
 
 
+def test_a_workbook_opens_at_its_first_sheet_and_offers_the_others(page, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, text in ((book.active, "The bag is awful"), (book.create_sheet("June"), "Bad food")):
+        sheet["A1"], sheet["A2"] = "review", text
+    book.save(tmp_path / "months.xlsx")
+    page.click("#file-tab")
+    page.set_input_files("#file", tmp_path / "months.xlsx")
+    expect(page.locator("#sheet option")).to_have_count(2, **SLOW)
+    page.get_by_role("button", name="Summarize", exact=True).click()
+    expect(page.locator(".headline")).to_contain_text("complain most of bag", **SLOW)
+    page.select_option("#sheet", "June")
+    expect(page.locator("#preview")).to_contain_text("Bad food", **SLOW)
+
+
 def test_a_file_that_cannot_be_read_says_why(page):
     page.evaluate(DROP, ["rows.json", "[1, 2"])
     expect(page.locator("#error")).to_contain_text("rows.json: It is not valid JSON", **SLOW)
