@@ -136,11 +136,15 @@ class Distillation:
     def _held_out(self) -> list[Example]:
         return self.rated[::_HELD_OUT_EVERY]
 
+    @cached_property
+    def _held_out_fingerprints(self) -> Array:
+        texts = [text for path in self._files(*self.recipe.held_out) for text in read_lines(path)]
+        return fingerprints(texts + [example.text for example in self._held_out])
+
     def _may_be_learned(self, examples: list[Example]) -> Array:
         """All but those that read like a text that is held out."""
-        texts = [text for path in self._files(*self.recipe.held_out) for text in read_lines(path)]
-        texts += [example.text for example in self._held_out]
-        return ~np.isin(fingerprints([example.text for example in examples]), fingerprints(texts))
+        texts = [example.text for example in examples]
+        return ~np.isin(fingerprints(texts), self._held_out_fingerprints)
 
     @cached_property
     def words(self) -> Words:

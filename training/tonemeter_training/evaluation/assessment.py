@@ -123,10 +123,11 @@ def is_better(one: Outcome, other: Outcome) -> bool:
 def against(own: Outcome, name: str, other: Outcome) -> str:
     """By McNemar's test."""
     rival = f"{name} ({other.accuracy:.1%})"
-    is_ahead = own.accuracy > other.accuracy
-    if own.accuracy != other.accuracy and mcnemar(own, other) < SIGNIFICANT:
-        return f"It is {'better' if is_ahead else 'worse'} than {rival}, by more than chance."
-    if is_ahead:
+    if is_better(own, other):
+        return f"It is better than {rival}, by more than chance."
+    if is_better(other, own):
+        return f"It is worse than {rival}, by more than chance."
+    if own.accuracy > other.accuracy:
         return f"It is not clearly better than {rival}: its lead could be chance."
     return f"It is no better than {rival}."
 

@@ -8,11 +8,13 @@ import jinja2
 from sklearn.base import clone
 
 from tonemeter import __version__
+from tonemeter.bundle import Card
 from tonemeter.disk import replacing
 from tonemeter.files.labelled import Labelled
 from tonemeter_training.evaluation.assessment import Assessment
 from tonemeter_training.evaluation.comparison import Comparison, Result
 from tonemeter_training.evaluation.metrics import Scores
+from tonemeter_training.methods import METHODS
 from tonemeter_training.methods.frequency import FrequencyClassifier
 from tonemeter_training.pipeline import joined
 from tonemeter_training.report import charts, evidence
@@ -41,14 +43,17 @@ def write_assessment(assessment: Assessment, data: Sequence[Labelled], path: Pat
         _Row(assessment.name, assessment.scores),
         *sorted(members, key=lambda r: -r.scores.accuracy),
     ]
-    card, counter = assessment.model and assessment.model.card, None
-    if card and card.method.startswith("frequency"):
-        counter = FrequencyClassifier(
-            learner="svm" if card.method.endswith("svm") else "lr",
-            emoticons=card.recipe.get("settings", {}).get("emoticons", True),
-        )
+    counter = _frequency_model(assessment.model.card) if assessment.model else None
     title = f"{assessment.name} on {', '.join(source.name for source in data)}"
     _write(_Page(title, rows, assessment.verdict(), counter), assessment, data, path)
+
+
+def _frequency_model(card: Card) -> FrequencyClassifier | None:
+    estimator = METHODS[card.method]() if card.method in METHODS else None
+    if not isinstance(estimator, FrequencyClassifier):
+        return None
+    estimator.emoticons = card.recipe.get("settings", {}).get("emoticons", estimator.emoticons)
+    return estimator
 
 
 def write_comparison(

@@ -104,7 +104,8 @@ def extract(data: bytes, at: int, featurizer: Featurizer, work: Workspace) -> Ex
     scanner = _scanner(data, featurizer, work)
     count, next_text = read_message(scanner, at)
     tokens, total = work.tokens, count
-    fetch_samples(scanner, count)
+    if featurizer.english:
+        fetch_samples(scanner, count)
     if featurizer.negation or featurizer.contrast:
         mark_scopes(tokens, work.letters, count, featurizer.negation, featurizer.contrast)
     if featurizer.emphasis:

@@ -30,7 +30,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     found = room[: _between_pauses(data, load_unicode_table(), load_lexicon(), room)].tolist()
     spans, taken = [], 0
     for number, (start, end, counts) in enumerate(found, 1):
-        opening = text[taken:start].strip(" ") and _LINE_END.split(text[taken:start])[-1].lstrip()
+        opening = _LINE_END.split(text[taken:start])[-1].lstrip()
         is_last = number == len(found)
         gap = text[end:] if is_last else text[end : found[number][0]]
         closing, *other_lines = _LINE_END.split(gap, 1)

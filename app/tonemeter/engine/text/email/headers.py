@@ -14,9 +14,10 @@ from tonemeter.engine.text.tokenizer.tokens import (
     word_set,
 )
 
-FORWARD_PREFIXES = word_set(["fwd", "fw"])
+_FORWARDS = ["fwd", "fw"]
+FORWARD_PREFIXES = word_set(_FORWARDS)
 
-_PREFIXES, _HEADERS = word_set(["re", "aw", "fwd", "fw"]), word_set(lists.HEADERS)
+_PREFIXES, _HEADERS = word_set(["re", "aw", *_FORWARDS]), word_set(lists.HEADERS)
 _ALERTS, _ORIGINS = word_set(["caution", "warning", "external"]), word_set(["outside", "external"])
 _MAIL, _DANGERS = word_set(["email", "mail", "message"]), word_set(["links", "attachments"])
 _LONGEST_WARNING = 60  # tokens
