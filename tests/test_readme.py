@@ -20,7 +20,7 @@ def blocks(language):
 
 
 def numbers_near(text):
-    return json.loads(text, parse_float=lambda number: pytest.approx(float(number), abs=1e-4))
+    return json.loads(text, parse_float=lambda number: pytest.approx(float(number), abs=1e-5))
 
 
 def test_the_curl_example_answers_as_shown(server):

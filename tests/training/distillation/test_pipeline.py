@@ -28,7 +28,7 @@ RECIPE = """
 unrated = ["unrated.jsonl"]
 identities = ["identities.txt"]
 held_out = ["held_out.txt"]
-labelled = [{{ files = "labelled.jsonl", teacher = 30 }}]
+labelled = [{{ files = "labelled.jsonl", teacher = 300 }}]
 teacher = {{ encoder = "{0}", rate = 1e-2, batch_tokens = 600, frozen_layers = 0 }}
 written = {{ templates = "templates/*.txt", messages = 600, letters = 50, reviews = 20, review_sources = ["unrated"] }}
 general = {{ tokens = 400_000, max_words = 600, max_bigrams = 300, rate = 3e-2 }}
@@ -87,8 +87,8 @@ def test_the_students_learn(folder):
 
     for name in ("general", "precise"):
         results = tonemeter.load(folder / "out" / name).predict_columns(texts, per_model=True)
-        assert min(map(accuracy, results.members.values())) > 0.6  # chance is a third
-        assert accuracy(results.probabilities) > 0.5  # it is calibrated to a weak teacher
+        assert min(map(accuracy, results.members.values())) > 0.8
+        assert accuracy(results.probabilities) > 0.8
 
 
 def test_a_finished_step_is_not_done_again(folder, resumed):
